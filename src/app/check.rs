@@ -1,0 +1,22 @@
+//! `check` and `plan`, the commands that need no GPU.
+
+use super::args::{Check, Plan};
+use super::report::{self, Failure};
+use crate::{Diagnostics, Planner};
+
+pub(super) fn check(args: &Check) -> Result<(), Failure> {
+    let mut errors = Diagnostics::default();
+    for file in &args.files {
+        errors.note(crate::check(&args.settings.options(Some(file))));
+    }
+    if !args.json {
+        return Ok(errors.or(())?);
+    }
+    report::result(report::to_json(&errors))?;
+    errors.or(()).map_err(|_| Failure::Quiet)
+}
+
+pub(super) fn plan(args: &Plan) -> Result<(), Failure> {
+    let plan = Planner::load(&args.settings.options(args.graph.as_deref()))?.plan()?;
+    report::result(if args.dot { plan.dot() } else { plan.to_string() })
+}

@@ -1,0 +1,28 @@
+//! The `frameloom` program: its command line, its window and its headless runs.
+
+mod args;
+mod check;
+mod profile;
+mod render;
+mod report;
+mod session;
+mod window;
+
+use std::process::ExitCode;
+
+use args::{Cli, Command};
+use clap::Parser;
+use report::Failure;
+
+/// Runs the command line. The status is 0, 1 for bad input, or 2 for bad usage.
+pub fn main() -> ExitCode {
+    let Cli { command, run } = Cli::parse();
+    let result = match command {
+        None => window::run(run),
+        Some(Command::Render(args)) => render::run(&args),
+        Some(Command::Profile(args)) => profile::run(&args),
+        Some(Command::Check(args)) => check::check(&args),
+        Some(Command::Plan(args)) => check::plan(&args),
+    };
+    result.map_or_else(Failure::exit, |()| ExitCode::SUCCESS)
+}

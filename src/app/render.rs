@@ -1,0 +1,63 @@
+//! `render`: frames with no window, once or after each save.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde_json::json;
+
+use super::args::Render;
+use super::report::{self, Failure};
+use super::session::{LIVE_FRAME_LIMIT, STEP, Session, headless_gpu};
+use crate::{Data, Options};
+
+pub(super) fn run(args: &Render) -> Result<(), Failure> {
+    let dumps = args.dump.iter().map(|(resource, file)| (resource.as_str(), Path::new(file)));
+    let files: Vec<_> = args.out.iter().map(|file| ("output", file.as_path())).chain(dumps).collect();
+    files.iter().try_for_each(|(_, file)| Data::check_path(file).map(drop))?;
+    let keep = |options: Options| files.iter().fold(options, |options, (resource, _)| options.keep(resource));
+    if !args.watch {
+        return render(&mut Session::batch(&args.run, keep)?, args.frames, &files);
+    }
+    let gpu = || Ok(headless_gpu(args.run.native_limits)?);
+    let mut session = Session::new(&args.run, LIVE_FRAME_LIMIT, |options| keep(options.fixed_step(STEP)), gpu)?;
+    while session.runner.wait_for_load(Duration::MAX) {
+        let Err(failure) = session.check().and_then(|()| render(&mut session, args.frames, &files)) else {
+            report::result(json!({"event": "rendered"}))?;
+            continue;
+        };
+        let mut errors = failure.diagnostics();
+        if let Failure::Gpu(cause) = failure {
+            session.recover(gpu()?, &cause);
+            session.runner.wait_for_settings();
+            errors = session.check().err().map_or(errors, |given_up| given_up.diagnostics());
+        }
+        report::errors(&errors);
+        report::result(json!({"event": "error", "diagnostics": report::to_json(&errors)}))?;
+    }
+    Ok(())
+}
+
+/// Renders what the window would have shown, where there is no display for one.
+pub(super) fn instead_of_window(run: super::args::Run) -> Result<(), Failure> {
+    // The first free name, so that nothing of the user's is overwritten.
+    let names = std::iter::once("frameloom.png".into())
+        .chain((2..).map(|number| PathBuf::from(format!("frameloom-{number}.png"))));
+    let file = names.into_iter().find(|file| !file.exists()).unwrap_or_default();
+    self::run(&Render { run, out: Some(file.clone()), dump: Vec::new(), frames: 1, watch: false })?;
+    report::result(format_args!(
+        "There is no display for a window, so the picture is in {}",
+        std::path::absolute(&file).unwrap_or(file).display()
+    ))
+}
+
+fn render(session: &mut Session, frames: u64, files: &[(&str, &Path)]) -> Result<(), Failure> {
+    for _ in 0..frames {
+        session.frame()?;
+        session.check()?;
+    }
+    session.finish()?;
+    for (resource, file) in files {
+        session.runner.read(resource)?.save(file)?;
+    }
+    session.check()
+}

@@ -1,0 +1,5 @@
+//! The `frameloom` program.
+
+fn main() -> std::process::ExitCode {
+    frameloom::app::main()
+}

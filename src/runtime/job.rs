@@ -1,0 +1,67 @@
+//! Work that a frame polls. It has a thread natively, and shares the page's in a browser.
+
+use std::sync::mpsc;
+
+/// Shader compilers recurse as deep as the code is long. Only the pages that are touched cost anything.
+#[cfg(not(target_family = "wasm"))]
+const STACK_BYTES: usize = 256 << 20;
+
+/// A result that is being worked out. An `Err` holds the message of a panic.
+pub struct Job<T>(mpsc::Receiver<Result<T, String>>);
+
+impl<T: wgpu::WasmNotSend + 'static> Job<T> {
+    /// Starts the work.
+    pub fn spawn(work: impl AsyncFnOnce() -> T + wgpu::WasmNotSend + 'static) -> Self {
+        let (sender, receiver) = mpsc::channel();
+        #[cfg(target_family = "wasm")]
+        wasm_bindgen_futures::spawn_local(async move { drop(sender.send(Ok(work().await))) });
+        #[cfg(not(target_family = "wasm"))]
+        {
+            let run = move || drop(sender.send(catch(|| pollster::block_on(work()))));
+            // If there is no thread to be had the sender is dropped, which `poll` reports.
+            let _ = std::thread::Builder::new().name("frameloom job".into()).stack_size(STACK_BYTES).spawn(run);
+        }
+        Self(receiver)
+    }
+}
+
+impl<T> Job<T> {
+    /// The result, if it is ready. It can be taken once.
+    pub fn poll(&mut self) -> Option<Result<T, String>> {
+        match self.0.try_recv() {
+            Err(mpsc::TryRecvError::Empty) => None,
+            result => Some(result.unwrap_or_else(|error| Err(error.to_string()))),
+        }
+    }
+
+    /// The result, if it is ready in time.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn wait(&mut self, timeout: std::time::Duration) -> Option<Result<T, String>> {
+        match self.0.recv_timeout(timeout) {
+            Err(mpsc::RecvTimeoutError::Timeout) => None,
+            result => Some(result.unwrap_or_else(|error| Err(error.to_string()))),
+        }
+    }
+
+    /// The result, however long it takes.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn join(self) -> Result<T, String> {
+        self.0.recv().unwrap_or_else(|error| Err(error.to_string()))
+    }
+}
+
+/// Turns a panic in a library into its message.
+pub(crate) fn catch<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).map_err(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        text.unwrap_or("no message").to_owned()
+    })
+}
+
+/// The result of a future that needs no waiting. wgpu's are such natively, and are not in a browser.
+pub(crate) fn if_ready<T>(future: impl Future<Output = T>) -> Option<T> {
+    match std::pin::pin!(future).poll(&mut std::task::Context::from_waker(std::task::Waker::noop())) {
+        std::task::Poll::Ready(result) => Some(result),
+        std::task::Poll::Pending => None,
+    }
+}

@@ -1,0 +1,122 @@
+//! The passes that have no shader of the user's: `Copy`, `Clear`, `Readback` and `Native`.
+
+use wgpu::{TextureDimension, TextureUsages};
+
+use super::{Context, Linker};
+use crate::lang::pass::{Clear, Native, Pass, Readback};
+use crate::schedule::blit::Blit;
+use crate::schedule::graph::{Access, Action, Body, Role, View, Work};
+use crate::source::{Diagnostic, Span};
+
+fn work(action: Action, accesses: Vec<Access>) -> Work {
+    Work { action, accesses, shading: None, extent: None }
+}
+
+impl Linker<'_> {
+    pub(super) fn copy(&mut self, (from, from_span): (View, &Span), (to, to_span): (View, &Span)) -> Option<Work> {
+        let recipe = match (&self.resource(&from).body, &self.resource(&to).body) {
+            (Body::Texture(source), Body::Texture(target)) => {
+                let drawable = self.allowed_usages(target.format).contains(TextureUsages::RENDER_ATTACHMENT);
+                let blit = Blit {
+                    from: source.format,
+                    dimension: source.dimension,
+                    from_samples: source.samples,
+                    to: target.format,
+                    to_samples: target.samples,
+                    display: false,
+                };
+                let flat = source.size.width > 1 && target.size.width > 1;
+                (drawable && (flat || source.format != target.format)).then(|| blit.recipe())
+            }
+            (Body::Buffer(_), Body::Buffer(_)) | (Body::Unknown, _) | (_, Body::Unknown) => None,
+            _ => {
+                let error =
+                    Diagnostic::at(to_span, "a copy goes from a texture to a texture, or from a buffer to a buffer");
+                return self
+                    .fail(error.and(&self.resource(&from).span, "from this").and(&self.resource(&to).span, "to this"));
+            }
+        };
+        if let (Body::Texture(target), Some(_)) = (&mut self.graph.resources[to.resource].body, &recipe) {
+            target.usage |= TextureUsages::RENDER_ATTACHMENT;
+        }
+        let accesses = vec![
+            Access::new(from, Role::Transfer, from_span).reading(),
+            Access::new(to, Role::Transfer, to_span).writing(true),
+        ];
+        Some(work(Action::Copy(recipe), accesses))
+    }
+
+    pub(super) fn clear(&mut self, clear: &Clear, context: &Context) -> Option<Work> {
+        let view = self.view(&clear.target, context)?;
+        if !view.selectors.is_empty() {
+            return self.fail(Diagnostic::at(&clear.target.span, "a buffer is cleared whole"));
+        }
+        let value = match (&clear.value, self.resource(&view).texture().cloned()) {
+            (Some(formula), Some(texture)) => Some(self.texel(&texture, formula, context)?),
+            (Some(formula), None) => Some(self.numbers(formula, context)?),
+            (None, _) => None,
+        };
+        Some(work(Action::Clear(value), vec![Access::new(view, Role::Transfer, &clear.target.span).writing(true)]))
+    }
+
+    pub(super) fn readback(&mut self, readback: &Readback, context: &Context) -> Option<Work> {
+        let (mut view, span) = (self.view(&readback.from, context)?, &readback.from.span);
+        match &self.resource(&view).body {
+            Body::Texture(texture) if texture.samples > 1 || texture.format == wgpu::TextureFormat::Depth24Plus => {
+                return self.fail(
+                    Diagnostic::at(span, "this texture cannot be read back as it is")
+                        .help("`Copy` it to a plain one first"),
+                );
+            }
+            Body::Texture(_) => view.mip = view.mip.or(Some(0.0.into())),
+            Body::Sampler(_) => return self.fail(Diagnostic::at(span, "a sampler cannot be read back")),
+            _ => {}
+        }
+        Some(work(Action::Readback, vec![Access::new(view, Role::Transfer, span).reading()]))
+    }
+
+    pub(super) fn native(&mut self, pass: &Pass, native: &Native, context: &Context) -> Option<Work> {
+        let (mut names, mut accesses) = (Vec::<String>::new(), Vec::<Option<Access>>::new());
+        for (formula, writes) in native
+            .reads
+            .0
+            .iter()
+            .map(|formula| (formula, false))
+            .chain(native.writes.0.iter().map(|formula| (formula, true)))
+        {
+            let name = formula.span.text();
+            let place = names.iter().position(|known| known == name).unwrap_or_else(|| {
+                names.push(name.to_owned());
+                accesses.push(self.view(formula, context).map(|view| Access::new(view, Role::Native, &formula.span)));
+                names.len() - 1
+            });
+            accesses[place] =
+                accesses[place].take().map(|access| if writes { access.writing(false) } else { access.reading() });
+        }
+        // There is no shader to tell how it uses them, so it may use them in every way.
+        for access in accesses.iter().flatten() {
+            let allowed = self.resource(&access.view).texture().map(|texture| self.allowed_usages(texture.format));
+            match (&mut self.graph.resources[access.view.resource].body, allowed) {
+                (Body::Texture(texture), Some(allowed))
+                    if texture.samples == 1 && texture.dimension != TextureDimension::D1 =>
+                {
+                    texture.usage |= allowed & (TextureUsages::STORAGE_BINDING | TextureUsages::RENDER_ATTACHMENT);
+                }
+                (Body::Buffer(buffer), _) => {
+                    buffer.usage |= wgpu::BufferUsages::UNIFORM
+                        | wgpu::BufferUsages::VERTEX
+                        | wgpu::BufferUsages::INDEX
+                        | wgpu::BufferUsages::INDIRECT
+                }
+                _ => {}
+            }
+        }
+        let values: Vec<_> =
+            pass.set.iter().map(|(name, formula)| Some((name.value.clone(), self.expr(formula, context)?))).collect();
+        let call = native.call.as_ref().unwrap_or(&pass.name).clone();
+        Some(work(
+            Action::Native { call, names, values: values.into_iter().collect::<Option<_>>()? },
+            accesses.into_iter().collect::<Option<_>>()?,
+        ))
+    }
+}

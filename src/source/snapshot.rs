@@ -1,0 +1,119 @@
+//! The files that one build read, as it found them.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use super::{Diagnostic, Files, SourceFile, Span, fingerprint};
+
+const MAX_TEXT_BYTES: usize = 16 << 20;
+
+/// A file this large is read again only if its length or date has changed. Smaller ones always are, since two
+/// quick saves can share both.
+const LARGE_BYTES: usize = 256 << 10;
+
+/// Reads each file once, so that a build sees one state of it, and knows afterwards whether that is still its state.
+/// Files that could not be read count too: their appearing is a change.
+#[derive(Clone)]
+pub(crate) struct Snapshot {
+    pub files: Files,
+    seen: BTreeMap<PathBuf, Seen>,
+    /// What the build before this one read, so that a large file is not read at every save of a small one.
+    earlier: BTreeMap<PathBuf, Seen>,
+}
+
+#[derive(Clone)]
+struct Seen {
+    stamp: Option<(u64, SystemTime)>,
+    contents: Result<Contents, String>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Contents {
+    pub bytes: Arc<[u8]>,
+    pub hash: u64,
+}
+
+fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
+    let metadata = std::fs::metadata(path).ok()?;
+    Some((metadata.len(), metadata.modified().ok()?))
+}
+
+impl Seen {
+    fn is_large_and_untouched(&self, path: &Path) -> bool {
+        let large = self.contents.as_ref().is_ok_and(|contents| contents.bytes.len() > LARGE_BYTES);
+        large && self.stamp.is_some() && self.stamp == stamp(path)
+    }
+}
+
+impl Snapshot {
+    pub fn new(files: &Files) -> Self {
+        Self { files: files.clone(), seen: BTreeMap::new(), earlier: BTreeMap::new() }
+    }
+
+    /// Starts the next build.
+    pub fn renew(&mut self) {
+        self.earlier = std::mem::take(&mut self.seen);
+    }
+
+    /// The path that the string `name`, written at `span`, means.
+    pub fn resolve(&self, name: &str, span: &Span) -> PathBuf {
+        self.files.resolve(&span.file.path, name)
+    }
+
+    /// Reads a file. An error points at `named_at`, the place that asks for it.
+    pub fn bytes(&mut self, path: &Path, named_at: Option<&Span>) -> Result<Contents, Diagnostic> {
+        let seen = self.seen.entry(path.to_owned()).or_insert_with(|| {
+            self.earlier.remove(path).filter(|seen| seen.is_large_and_untouched(path)).unwrap_or_else(|| {
+                let stamp = stamp(path);
+                let contents = self.files.read_located(path).map(|bytes| Contents { hash: fingerprint(&bytes), bytes });
+                Seen { stamp, contents: contents.map_err(|error| error.to_string()) }
+            })
+        });
+        seen.contents.clone().map_err(|cause| {
+            let message = format!("cannot read `{}`: {cause}", path.display());
+            let error = match named_at {
+                Some(span) => Diagnostic::at(span, message),
+                None => Diagnostic::in_file(path, message),
+            };
+            error.suggest(&path.file_name().unwrap_or_default().to_string_lossy(), neighbours(path))
+        })
+    }
+
+    pub fn text(&mut self, path: &Path, named_at: Option<&Span>) -> Result<Arc<SourceFile>, Diagnostic> {
+        let bytes = self.bytes(path, named_at)?.bytes;
+        if bytes.len() > MAX_TEXT_BYTES {
+            return Err(Diagnostic::in_file(path, "the file is larger than the limit of 16 MiB for text"));
+        }
+        let text = std::str::from_utf8(&bytes)
+            .map_err(|error| Diagnostic::in_file(path, format!("the file is not UTF-8 text: {error}")))?;
+        Ok(Arc::new(SourceFile { path: path.to_owned(), text: text.trim_start_matches('\u{feff}').to_owned() }))
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.seen.keys().map(PathBuf::as_path)
+    }
+
+    /// Changes when the contents of any file do.
+    pub fn hash(&self) -> u64 {
+        let hashes = self.seen.values().map(|seen| seen.contents.as_ref().map(|contents| contents.hash).ok());
+        fingerprint(hashes.collect::<Vec<_>>())
+    }
+
+    pub fn is_stale(&self) -> bool {
+        self.seen.iter().any(|(path, seen)| {
+            let then = seen.contents.as_ref().map(|contents| &contents.bytes).ok();
+            !seen.is_large_and_untouched(path) && self.files.read_located(path).ok().as_ref() != then
+        })
+    }
+}
+
+/// The names of the files beside `path`.
+fn neighbours(path: &Path) -> Vec<String> {
+    let folder = path.parent().unwrap_or(path);
+    let on_disk = std::fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
+    let embedded = Files::library().into_iter().map(PathBuf::from).filter(|file| file.parent() == Some(folder));
+    let paths = on_disk.map(|entry| entry.path()).chain(embedded).take(1000);
+    paths.filter_map(|path| Some(path.file_name()?.to_str()?.to_owned())).collect()
+}

@@ -1,0 +1,1 @@
+//! The graph language, the scheduler, diagnostics and the command line.

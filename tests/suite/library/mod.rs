@@ -1,0 +1,1 @@
+//! The standard library and the examples, natively and in a browser.

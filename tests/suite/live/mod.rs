@@ -1,0 +1,1 @@
+//! Reloading, and embedding in a host.

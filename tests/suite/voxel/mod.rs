@@ -1,0 +1,1 @@
+//! The voxel renderer against its oracles, and the window.
