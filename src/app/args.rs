@@ -34,6 +34,8 @@ pub(super) enum Command {
     Check(Check),
     /// Print what the scheduler decides, and why
     Plan(Plan),
+    /// Write a starter graph and shader, or copy out the voxel renderer or an example
+    New(super::new::New),
 }
 
 /// What to run, and from where to look.

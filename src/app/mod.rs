@@ -2,6 +2,7 @@
 
 mod args;
 mod check;
+mod new;
 mod profile;
 mod render;
 mod report;
@@ -23,6 +24,7 @@ pub fn main() -> ExitCode {
         Some(Command::Profile(args)) => profile::run(&args),
         Some(Command::Check(args)) => check::check(&args),
         Some(Command::Plan(args)) => check::plan(&args),
+        Some(Command::New(args)) => new::run(&args),
     };
     result.map_or_else(Failure::exit, |()| ExitCode::SUCCESS)
 }
