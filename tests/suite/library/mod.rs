@@ -1,1 +1,3 @@
 //! The standard library and the examples, natively and in a browser.
+
+mod features;

@@ -1,0 +1,3 @@
+//! The library as wasm, for the browser tests.
+
+#![cfg(target_family = "wasm")]
