@@ -4,7 +4,7 @@ fn luminance(color: vec3f) -> f32 {
     return dot(color, vec3f(0.2126, 0.7152, 0.0722));
 }
 
-// Brings a colour into the range of a 16-bit float, with NaN as 0, so that one bad pixel cannot spread through a filter.
+// Clamps a colour from 0 to what a 16-bit float holds, with NaN as 0, so that a filter cannot spread one bad pixel.
 fn finite(color: vec3f) -> vec3f {
     const BRIGHTEST = 65000.0;
     const INFINITY_BITS = 0x7f800000u;

@@ -1,5 +1,8 @@
 // Reads `source`, in which white in sunlight is about 1, and writes `output`, from 0 to 1.
 
+#import "color.wgsl"
+#import "texels.wgsl"
+
 struct Params {
     exposure: f32,
     curve: u32,
@@ -34,13 +37,12 @@ fn filmic(color: vec3f) -> vec3f {
 
 @compute @workgroup_size(8, 8)
 fn tone_map(@builtin(global_invocation_id) id: vec3u) {
-    const BRIGHTEST = 65000.0;
     let size = textureDimensions(output);
     if any(id.xy >= size) {
         return;
     }
-    let texel = textureLoad(source, id.xy * textureDimensions(source) / size, 0);
-    var color = clamp(texel.rgb * exp2(params.exposure), vec3f(0), vec3f(BRIGHTEST));
+    let texel = textureLoad(source, texel_under(source, id.xy, size), 0);
+    var color = finite(texel.rgb * exp2(params.exposure));
     switch params.curve {
         case CURVE_NEUTRAL: { color = neutral(color); }
         case CURVE_FILMIC: { color = filmic(color); }
