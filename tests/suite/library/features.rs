@@ -1,21 +1,12 @@
 //! What a host that turns the default features off is spared.
 
-use std::process::Command;
-
-use serde_json::Value;
-
-fn cargo(args: &str) -> String {
-    let mut command = Command::new(env!("CARGO"));
-    let output = command.current_dir(env!("CARGO_MANIFEST_DIR")).args(args.split_whitespace()).output().unwrap();
-    assert!(output.status.success(), "cargo {args}: {}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
-}
+use super::{artifact, cargo};
 
 #[test]
 fn without_default_features_no_window_panel_or_scene_crate_is_built() {
     let optional = ["winit", "egui", "egui-wgpu", "egui-winit", "clap", "fastnbt"];
     let present = |flags: &str| {
-        let tree = cargo(&format!("tree --locked --edges normal --prefix none {flags}"));
+        let tree = cargo(&format!("tree --edges normal --prefix none {flags}"));
         Vec::from_iter(
             optional.into_iter().filter(|name| tree.lines().any(|line| line.split(' ').next() == Some(name))),
         )
@@ -26,10 +17,7 @@ fn without_default_features_no_window_panel_or_scene_crate_is_built() {
 
 #[test]
 fn without_default_features_no_voxel_panel_or_app_code_is_compiled() {
-    let messages = cargo("check --locked --lib --no-default-features --message-format json");
-    let mut messages = messages.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
-    let library = messages.find(|message| message["target"]["name"] == "frameloom" && message["filenames"].is_array());
-    let metadata = std::path::PathBuf::from(library.unwrap()["filenames"][0].as_str().unwrap());
+    let metadata = artifact("check --lib --no-default-features", "frameloom");
 
     // Beside `libNAME.rmeta`, the compiler lists the files that it read in `NAME.d`.
     let name = metadata.file_name().unwrap().to_str().unwrap().strip_prefix("lib").unwrap();

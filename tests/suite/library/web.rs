@@ -1,0 +1,163 @@
+//! The library as wasm in Chromium, whose WGSL compiler is stricter than naga.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use frameloom::{Files, Options};
+use serde_json::{Value, json};
+
+use super::picture::places;
+use super::{browser, shipped};
+use crate::support::{files, frames, open};
+
+const LOADED: &str = "loaded the graph";
+
+const LIFE_GRAPH: &str = r#"Graph(
+    resources: {"board": Texture(format: R32Uint, size: (16, 16), persistent: true)},
+    passes: [
+        Compute(name: "place", shader: "life.wgsl", over: 5, bind: {"written": "board"}, run: Once),
+        Compute(name: "breed", shader: "life.wgsl", over: "board", bind: {"written": "next(board)"}),
+        Fullscreen(name: "paint", shader: "life.wgsl", target: "output"),
+    ],
+)"#;
+
+const LIFE_SHADER: &str = "
+var board: texture_2d<u32>;
+var written: texture_storage_2d<r32uint, write>;
+
+@compute @workgroup_size(5)
+fn place(@builtin(local_invocation_index) index: u32) {
+    let glider = array(vec2u(4, 2), vec2u(2, 3), vec2u(4, 3), vec2u(3, 4), vec2u(4, 4));
+    textureStore(written, glider[index], vec4u(1));
+}
+
+@compute @workgroup_size(4, 4)
+fn breed(@builtin(global_invocation_id) id: vec3u) {
+    let own = textureLoad(board, id.xy, 0).x;
+    var neighbours = 0u - own;
+    for (var y = 15u; y <= 17; y++) {
+        for (var x = 15u; x <= 17; x++) {
+            neighbours += textureLoad(board, (id.xy + vec2u(x, y)) % 16, 0).x;
+        }
+    }
+    textureStore(written, id.xy, vec4u(u32((neighbours | own) == 3)));
+}
+
+@fragment
+fn paint(@builtin(position) at: vec4f) -> @location(0) vec4f {
+    return vec4f(1, 0, 0, 1) * f32(textureLoad(board, vec2u(at.xy), 0).x);
+}";
+
+/// A glider moves a cell right and down in four generations. This is the picture after so many moves.
+fn glider(moves: i32, color: [f64; 4]) -> Value {
+    let alive = |(x, y)| [(4, 2), (2, 3), (4, 3), (3, 4), (4, 4)].contains(&(x - moves, y - moves));
+    places([16, 16]).flat_map(|place| if alive(place) { color } else { [0.0; 4] }).collect()
+}
+
+#[test]
+fn life_runs_reloads_with_its_state_and_outlives_a_save_that_only_chromium_refuses() {
+    let green = LIFE_SHADER.replace("vec4f(1, 0, 0, 1)", "vec4f(0, 1, 0, 1)");
+    let divergent =
+        LIFE_SHADER.replace("    var neighbours", "    if own == 1 { workgroupBarrier(); }\n    var neighbours");
+    let natively = Options::new("life.ron").files(&files(&[("life.ron", LIFE_GRAPH), ("life.wgsl", &divergent)]));
+    frameloom::check(&natively).expect("naga should accept what the browser is to refuse");
+
+    let mut steps = vec![json!({"put": ["life.ron", LIFE_GRAPH]}), json!({"put": ["life.wgsl", LIFE_SHADER]})];
+    for load in [
+        json!({"open": {"graph": "life.ron", "size": [16, 16], "keep": []}}),
+        json!({"save": ["life.wgsl", green]}),
+        json!({"save": ["life.wgsl", divergent]}),
+        json!({"save": ["life.ron", "Graph(passes: ["]}),
+    ] {
+        steps.extend([load, json!({"frames": 8}), json!({"read": "output"})]);
+    }
+    let results = browser::run(steps.into());
+    let [first, edited, refused, broken] = results[2..].as_chunks::<3>().0 else { panic!("{results:?}") };
+
+    assert_eq!(first, &[json!([LOADED]), Value::Null, glider(2, [1.0, 0.0, 0.0, 1.0])]);
+    assert_eq!(edited, &[json!([LOADED]), Value::Null, glider(4, [0.0, 1.0, 0.0, 1.0])]);
+    for ([events, _, picture], words, moves) in
+        [(refused, ["uniform control flow", "life.wgsl"], 6), (broken, ["error", "life.ron:1"], 8)]
+    {
+        assert!(words.iter().all(|word| events.to_string().contains(word)), "{events}");
+        assert_eq!(picture, &glider(moves, [0.0, 1.0, 0.0, 1.0]));
+    }
+}
+
+/// A shader after its imports, with its bindings numbered. Unlike the library, this leaves nothing out.
+fn join(path: &Path, seen: &mut BTreeSet<PathBuf>, text: &mut String) {
+    let path =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join(path.strip_prefix("@").unwrap_or(path)).canonicalize().unwrap();
+    if !seen.insert(path.clone()) {
+        return;
+    }
+    for line in std::fs::read_to_string(&path).unwrap().lines() {
+        if let Some(name) = line.strip_prefix("#import").and_then(|rest| rest.split('"').nth(1)) {
+            join(&if name.starts_with('@') { name.into() } else { path.with_file_name(name) }, seen, text);
+            continue;
+        }
+        if ["var ", "var<uniform", "var<storage"].iter().any(|start| line.starts_with(start)) {
+            *text += &format!("@group(0) @binding({}) ", text.matches("@binding").count());
+        }
+        text.extend([line, "\n"]);
+    }
+}
+
+#[test]
+fn chromium_compiles_every_entry_point_of_every_shipped_shader() {
+    let (mut names, mut steps, mut covered) = (Vec::new(), Vec::new(), BTreeSet::new());
+    for path in shipped("@/shaders/") {
+        let own = Files::default().read(&path).unwrap();
+        if !["@compute", "@vertex", "@fragment"].iter().any(|stage| String::from_utf8_lossy(&own).contains(stage)) {
+            continue;
+        }
+        let (mut seen, mut source) = (BTreeSet::new(), String::new());
+        join(Path::new(&path), &mut seen, &mut source);
+        let module = naga::front::wgsl::parse_str(&source).unwrap_or_else(|error| panic!("{path}: {error}"));
+        let unset = module.overrides.iter().filter(|(_, constant)| constant.init.is_none());
+        let unset = Vec::from_iter(unset.map(|(_, constant)| &constant.name));
+        let kernels = module.entry_points.iter().filter(|entry| entry.stage == naga::ShaderStage::Compute);
+        let kernels: Value = kernels.map(|entry| (&entry.name, json!(unset))).collect();
+        steps.push(json!({"compile": {"source": source, "kernels": kernels}}));
+        names.push(path);
+        covered.extend(seen);
+    }
+    assert_eq!(covered.len(), shipped("@/shaders/").len(), "a file has no entry point, and nothing imports it");
+
+    let divergent = "@compute @workgroup_size(2) fn main(@builtin(local_invocation_index) i: u32) { if i == 0 { workgroupBarrier(); } }";
+    steps.push(json!({"compile": {"source": divergent, "kernels": {}}}));
+    let mut errors = browser::run(steps.into());
+    assert!(errors.pop().unwrap().is_string(), "errors should be noticed");
+    let errors = names.iter().zip(&errors).filter_map(|(name, error)| Some(format!("{name}: {}\n", error.as_str()?)));
+    let errors = String::from_iter(errors);
+    assert!(errors.is_empty(), "{errors}");
+}
+
+/// The mean distance between the numbers, over the mean size of those that are `expected`.
+fn relative_error(numbers: &[f64], expected: &[f64]) -> f64 {
+    assert_eq!(numbers.len(), expected.len());
+    let errors = numbers.iter().zip(expected).map(|(number, expected)| (number - expected).abs());
+    errors.sum::<f64>() / expected.iter().map(|number| number.abs()).sum::<f64>()
+}
+
+#[test]
+fn the_examples_look_in_chromium_as_they_do_natively() {
+    let graphs = ["starter", "particles", "fluid", "deferred"].map(|name| format!("@/graphs/examples/{name}.ron"));
+    let steps = graphs.iter().flat_map(|graph| {
+        [
+            json!({"open": {"graph": graph, "size": [96, 54], "keep": []}}),
+            json!({"frames": 3}),
+            json!({"read": "output"}),
+        ]
+    });
+    for (graph, [events, _, picture]) in graphs.iter().zip(browser::run(steps.collect()).as_chunks().0) {
+        assert_eq!(events, &json!([LOADED]), "{graph}");
+        let mut runner = open(Options::new(graph).size(96, 54));
+        frames(&mut runner, 3);
+        let colours = |numbers: Vec<f64>| Vec::from_iter(numbers.chunks(4).flat_map(|texel| texel[..3].to_vec()));
+        let (theirs, ours) =
+            (serde_json::from_value(picture.clone()).unwrap(), runner.read("output").unwrap().to_f64());
+        let error = relative_error(&colours(theirs), &colours(ours));
+        assert!(error < 0.05, "{graph}: {error}");
+    }
+}
