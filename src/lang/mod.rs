@@ -10,5 +10,5 @@ mod read;
 pub(crate) mod resource;
 mod value;
 
-pub(crate) use read::{Entries, List, Located, OneOrMany, Text, leading_name, parse};
+pub(crate) use read::{Entries, List, Located, OneOrMany, Text, block_comment, leading_name, parse};
 pub use value::{Setting, Value};

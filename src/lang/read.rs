@@ -52,12 +52,25 @@ pub(crate) fn leading_name(text: &str) -> &str {
 fn skip_blanks(mut text: &str) -> &str {
     loop {
         text = text.trim_start();
-        let end = match text.get(..2) {
-            Some("//") => "\n",
-            Some("/*") => "*/",
+        let length = match text.get(..2) {
+            Some("//") => text.find('\n'),
+            Some("/*") => block_comment(text),
             _ => return text,
         };
-        text = text.split_once(end).map_or(&text[text.len()..], |(_, rest)| rest);
+        text = &text[length.unwrap_or(text.len())..];
+    }
+}
+
+/// The length of the comment that `text` starts with. They nest, in RON as in WGSL.
+pub(crate) fn block_comment(text: &str) -> Option<usize> {
+    let (mut depth, mut at) = (0, 0);
+    loop {
+        match text.as_bytes().get(at..at + 2)? {
+            b"/*" => (depth, at) = (depth + 1, at + 2),
+            b"*/" if depth == 1 => return Some(at + 2),
+            b"*/" => (depth, at) = (depth - 1, at + 2),
+            _ => at += 1,
+        }
     }
 }
 

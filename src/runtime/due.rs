@@ -1,7 +1,8 @@
 //! Decides which `Once` and `OnChange` passes have work to do in a frame.
 //!
-//! Each has a signature of all that it depends on, and runs when that differs from the one that it last ran with.
+//! Each has marks that stand for what it depends on, and runs when it has one that it did not last run with.
 
+use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
@@ -13,11 +14,11 @@ use super::uniforms::Uniforms;
 use crate::lang::expr::{Env, Expr};
 use crate::lang::pass::Run;
 use crate::schedule::graph::{Action, Init, Life, Version, without_indices};
-use crate::schedule::{Graph, Schedule, State, Unit};
+use crate::schedule::{Graph, Schedule, State, Touch, Unit};
 
-/// The signatures, by path.
+/// The marks, by path.
 #[derive(Clone, Default)]
-pub(super) struct Due(FxHashMap<Arc<str>, u64>);
+pub(super) struct Due(FxHashMap<Arc<str>, BTreeSet<u64>>);
 
 struct Frame<'a> {
     schedule: &'a Schedule,
@@ -69,12 +70,18 @@ impl Due {
         for unit in &schedule.units {
             frame.note_writes(done..unit.passes.start);
             done = unit.passes.end;
-            let rests = schedule.passes[unit.passes.start].state != State::On
-                || self.0.get(&unit.path) == Some(&frame.signature(unit));
-            if !rests {
-                // Signed after its own writes, which are no reason to run again.
+            let is_on = schedule.passes[unit.passes.start].state == State::On;
+            let rests = !is_on || self.0.get(&unit.path).is_some_and(|marks| frame.is_done(unit, marks));
+            // In a unit that is off, fallbacks still run.
+            if !is_on || !rests {
                 frame.note_writes(unit.passes.clone());
-                self.0.insert(unit.path.clone(), frame.signature(unit));
+            }
+            if !rests {
+                // Marked after its own writes, which are no reason to run again.
+                let marks = self.0.entry(unit.path.clone()).or_default();
+                // A pass of a `Once` group that is off for now has still written what it wrote.
+                marks.retain(|mark| unit.run == Run::Once && frame.states.iter().any(|state| state.0 == *mark));
+                marks.extend(frame.marks(unit));
             }
             resting.push(rests);
         }
@@ -99,18 +106,30 @@ impl Frame<'_> {
             .for_each(|touch| self.states[touch.instance].2 = version);
     }
 
+    fn is_done(&self, unit: &Unit, marks: &BTreeSet<u64>) -> bool {
+        // A transient resource that a pass above has written is new in each frame, even if the unit writes it too.
+        let is_new = |touch: &Touch| {
+            touch.reads
+                && self.schedule.resource(touch.instance).life == Life::Transient
+                && self.states[touch.instance].2 != 0
+        };
+        let has_news = || unit.passes.clone().flat_map(|pass| self.schedule.touches(pass)).any(is_new);
+        self.marks(unit).is_subset(marks) && (unit.run == Run::Once || !has_news())
+    }
+
+    /// The generations of what a unit writes, and for `OnChange` its signature.
+    fn marks(&self, unit: &Unit) -> BTreeSet<u64> {
+        let written = unit.passes.clone().flat_map(|pass| self.schedule.touches(pass)).filter(|touch| touch.writes);
+        let generations = written.map(|touch| self.states[touch.instance].0).filter(|generation| *generation != 0);
+        generations.chain((unit.run == Run::OnChange).then(|| self.signature(unit))).collect()
+    }
+
     fn signature(&self, unit: &Unit) -> u64 {
         let schedule = self.schedule;
         let touches = || unit.passes.clone().flat_map(|pass| schedule.touches(pass));
         let own: rustc_hash::FxHashSet<usize> =
             touches().filter(|touch| touch.writes).map(|touch| touch.instance).collect();
         let mut hasher = DefaultHasher::new();
-        let generations: std::collections::BTreeSet<u64> =
-            own.iter().map(|instance| self.states[*instance].0).collect();
-        (unit.run == Run::Once, generations).hash(&mut hasher);
-        if unit.run == Run::Once {
-            return hasher.finish();
-        }
         let numbers = |numbers: &[Expr], indices, hasher: &mut DefaultHasher| {
             numbers.iter().for_each(|number| number.eval(self.env, indices).bits().hash(hasher))
         };

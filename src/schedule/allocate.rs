@@ -131,7 +131,10 @@ impl Versions<'_> {
             }
         }
         running().for_each(|pass| self.pass(pass));
-        for &instance in &schedule.bound.kept {
+        // What a resting pass wrote is a result of this frame as much as of the one in which it ran.
+        let written = schedule.bound.touches.iter().filter(|touch| touch.writes).map(|touch| touch.instance);
+        let state = written.filter(|instance| schedule.resource(*instance).life == Life::Persistent);
+        for instance in schedule.bound.kept.iter().copied().chain(state) {
             let storage = self.current(instance, None);
             self.out.storages[storage].span.1 = FOR_EVER;
         }

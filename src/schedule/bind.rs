@@ -74,6 +74,7 @@ pub(super) fn bind(
     expanded: &Expanded,
     request: Request<'_>,
     guards: &mut Guards,
+    mut errors: Diagnostics,
 ) -> Result<Bound, Diagnostics> {
     let out = Bound {
         passes: Vec::with_capacity(expanded.passes.len()),
@@ -82,7 +83,7 @@ pub(super) fn bind(
         kept: Vec::new(),
     };
     let mut binder = Binder { graph, expanded, request, guards, out };
-    let mut errors = Diagnostics::default();
+
     if request.solo.is_none() {
         let named = request
             .kept

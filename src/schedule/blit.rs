@@ -6,6 +6,7 @@ use wgpu::{TextureDimension, TextureFormat, TextureSampleType, TextureViewDimens
 
 use super::recipe::{Code, Raster, Recipe, Stages, layout_entry};
 
+#[derive(PartialEq, Eq, Hash)]
 pub(crate) struct Blit {
     pub from: TextureFormat,
     pub dimension: TextureDimension,
@@ -36,9 +37,10 @@ fn srgb(color: vec3f) -> vec3f {
 }
 ";
 
+/// A centre that lies on the edge between two texels takes the second, however `uv` was rounded.
 const NEAREST: &str = "
 fn fetch(at: Corner) -> Texel {
-    return load(min(vec2i(at.uv * vec2f(size())), size() - 1), at.slice);
+    return load(min(vec2i(at.uv * vec2f(size()) + 1.0 / 512), size() - 1), at.slice);
 }
 ";
 

@@ -19,7 +19,7 @@ pub(super) fn bypass(graph: &Graph, expanded: &mut Expanded) {
         let Some(work) = graph.nodes[pass.node].work() else { continue };
         for (access, &instance) in work.accesses.iter().zip(&expanded.accessed[pass.accessed.clone()]) {
             if access.writes {
-                made[instance] |= first_writer[instance] == usize::MAX && !changes(work, access.view.resource);
+                made[instance] |= first_writer[instance] == usize::MAX && !changes(graph, work, access.view.resource);
                 first_writer[instance] = first_writer[instance].min(index);
             }
         }
@@ -32,8 +32,8 @@ pub(super) fn bypass(graph: &Graph, expanded: &mut Expanded) {
     }
 }
 
-fn changes(work: &Work, resource: usize) -> bool {
-    work.accesses
-        .iter()
-        .any(|access| access.view.resource == resource && access.reads && access.view.version != Version::Previous)
+fn changes(graph: &Graph, work: &Work, resource: usize) -> bool {
+    let read = work.accesses.iter().filter(|access| access.reads && access.view.version != Version::Previous);
+    read.map(|access| access.view.resource)
+        .any(|read| read == resource || graph.resources[read].stands_for == Some(resource))
 }

@@ -22,8 +22,19 @@ pub(super) fn cull(schedule: &Schedule, mode: &Mode) -> Liveness {
 
     let mut runs = vec![false; schedule.passes.len()];
     let mut inherits = vec![true; schedule.bound.touches.len()];
+    let (mut unit, mut seen_below_unit) = (None, Vec::new());
     for (index, pass, work) in schedule.running().rev() {
         let touches = schedule.touches(index);
+        // What a unit overwrites stays seen above it, as it is when the unit rests. So no plan runs a pass or uses a
+        // resource that the plan in which nothing rests does not.
+        if std::mem::replace(&mut unit, pass.unit) != pass.unit {
+            seen_below_unit.drain(..).for_each(|(instance, parts): (usize, Parts)| seen[instance] |= parts);
+            let inside = unit
+                .into_iter()
+                .flat_map(|unit| schedule.units[unit].passes.clone())
+                .flat_map(|pass| schedule.touches(pass));
+            seen_below_unit.extend(inside.map(|touch| (touch.instance, seen[touch.instance])));
+        }
         let resting = pass.unit.is_some_and(|unit| mode.resting.get(unit) == Some(&true));
         let matters = || touches.iter().any(|touch| touch.writes && seen[touch.instance] & touch.parts != 0);
         runs[index] = !resting && (mode.naive || matters() || has_effects(schedule, work, touches));

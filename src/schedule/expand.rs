@@ -4,11 +4,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Request;
-use super::graph::{Action, Graph, Group, Kind, Node, Work};
+use super::graph::{Action, Graph, Group, Kind, Node, Shading};
 use super::guard::{Extent, Guards};
+use crate::lang::Value;
 use crate::lang::expr::{Indices, Varies};
 use crate::lang::pass::Run;
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Diagnostics};
 
 /// Passes, groups, rounds of `Repeat`s and resources, all counted together once unrolled.
 pub(super) const MAX_EXPANDED: usize = 100_000;
@@ -66,10 +67,16 @@ pub(crate) struct Unit {
     pub passes: Range<usize>,
 }
 
-pub(super) fn expand(graph: &Graph, request: Request<'_>, guards: &mut Guards) -> Result<Expanded, Diagnostic> {
+/// A pass with an error is left out, so that the next stages can find theirs. `None` is for a graph past the limits.
+pub(super) fn expand(
+    graph: &Graph,
+    request: Request<'_>,
+    guards: &mut Guards,
+    errors: &mut Diagnostics,
+) -> Option<Expanded> {
     let out = Expanded { passes: Vec::with_capacity(graph.nodes.len()), ..Expanded::default() };
     let mut expander =
-        Expander { graph, request, guards, out, current: vec![0; graph.resources.len()], text: String::new() };
+        Expander { graph, request, guards, errors, out, current: vec![0; graph.resources.len()], text: String::new() };
     let top = Place {
         prefix: None,
         indices: Indices::default(),
@@ -79,14 +86,15 @@ pub(super) fn expand(graph: &Graph, request: Request<'_>, guards: &mut Guards) -
         unit: None,
         in_solo: request.solo.is_none(),
     };
-    expander.group(&graph.top, top)?;
-    Ok(expander.out)
+    let unrolled = expander.group(&graph.top, top);
+    expander.errors.note(unrolled).map(|()| expander.out)
 }
 
 struct Expander<'a> {
     graph: &'a Graph,
     request: Request<'a>,
     guards: &'a mut Guards,
+    errors: &'a mut Diagnostics,
     out: Expanded,
     /// By resource: its instance in the round that is being unrolled.
     current: Vec<usize>,
@@ -130,7 +138,7 @@ impl Expander<'_> {
         let path = self.path(outer, &node.name, &node.path);
         let switched_on = self.request.toggles.get(id, &outer.indices, outer.repeats).unwrap_or(node.on_by_default);
         let mut place = Place { in_solo: outer.in_solo || self.request.solo == Some(id), ..outer };
-        place.state = self.state(node, place, switched_on)?;
+        place.state = self.state(node, place, switched_on);
         let starts_unit = node.unit == Some(id);
         if starts_unit {
             place.unit = Some(self.out.units.len());
@@ -198,44 +206,43 @@ impl Expander<'_> {
         Ok(())
     }
 
-    fn state(&mut self, node: &Node, place: Place<'_>, switched_on: bool) -> Result<State, Diagnostic> {
+    fn state(&mut self, node: &Node, place: Place<'_>, switched_on: bool) -> State {
         if !switched_on || (!place.in_solo && node.work().is_some()) {
-            return Ok(State::SwitchedOff);
+            return State::SwitchedOff;
         }
         if !matches!(place.state, State::On | State::NotNow) {
-            return Ok(place.state);
+            return place.state;
         }
+        let (env, limits) = (self.request.env, &self.graph.abilities.limits);
         let off = |varies, state| if varies == Varies::EachFrame { State::NotNow } else { state };
-        if let Some(enabled) =
-            node.enabled.as_ref().filter(|enabled| !self.guards.truth(enabled, self.request.env, &place.indices))
+        if let Some(enabled) = node.enabled.as_ref().filter(|enabled| !self.guards.truth(enabled, env, &place.indices))
         {
-            return Ok(off(enabled.varies, State::Disabled));
+            return off(enabled.varies, State::Disabled);
         }
-        let Some(Work { action, extent: Some(extent), .. }) = node.work().filter(|_| place.state == State::On) else {
-            return Ok(place.state);
-        };
-        let limit = if let Action::Compute = action {
-            self.graph.abilities.limits.max_compute_workgroups_per_dimension
-        } else {
-            u32::MAX
-        };
-        match self.guards.extent(extent, self.request.env, &place.indices, limit) {
-            Extent::Fits => Ok(State::On),
-            Extent::Nothing => Ok(off(extent.varies, State::Empty)),
+        let Some(work) = node.work().filter(|_| place.state == State::On) else { return place.state };
+        if let Some(shading) = &work.shading
+            && let Some(size) = &shading.workgroup
+            && let Err(error) = check_workgroup(shading, self.guards.value(size, env, &place.indices), limits)
+        {
+            self.errors.push(error);
+            return State::Empty;
+        }
+        let Some(extent) = &work.extent else { return State::On };
+        let is_compute = matches!(work.action, Action::Compute);
+        let limit = if is_compute { limits.max_compute_workgroups_per_dimension } else { u32::MAX };
+        match self.guards.extent(extent, env, &place.indices, limit) {
+            Extent::Fits => State::On,
+            Extent::Nothing => off(extent.varies, State::Empty),
             Extent::TooLarge => {
-                let asked = extent.eval(self.request.env, &place.indices).map(f64::floor);
-                Err(Diagnostic::at(
-                    &node.span,
-                    match action {
-                        Action::Compute => format!(
-                            "`{}` dispatches ({asked}) workgroups, past the device's limit of {limit} in a dimension",
-                            node.path
-                        ),
-                        _ => {
-                            format!("`{}` draws ({asked}) vertices and instances, past the limit of {limit}", node.path)
-                        }
-                    },
-                ))
+                let asked = extent.eval(env, &place.indices).map(f64::floor);
+                let fault = match is_compute {
+                    true => {
+                        format!("dispatches ({asked}) workgroups, past the device's limit of {limit} in a dimension")
+                    }
+                    false => format!("draws ({asked}) vertices and instances, past the limit of {limit}"),
+                };
+                self.errors.push(Diagnostic::at(&node.span, format!("`{}` {fault}", node.path)));
+                State::Empty
             }
         }
     }
@@ -271,4 +278,20 @@ impl Expander<'_> {
             accessed,
         }))
     }
+}
+
+fn check_workgroup(shading: &Shading, size: Value, limits: &wgpu::Limits) -> Result<(), Diagnostic> {
+    let most =
+        [limits.max_compute_workgroup_size_x, limits.max_compute_workgroup_size_y, limits.max_compute_workgroup_size_z];
+    let (sides, in_all) = (size.lanes(), limits.max_compute_invocations_per_workgroup);
+    let fault = if !sides.iter().all(|side| *side >= 1.0) {
+        "has no threads".to_owned()
+    } else if sides.iter().product::<f64>() > in_all.into()
+        || sides.iter().zip(most).any(|(side, most)| *side > most.into())
+    {
+        format!("is past the device's limit of {in_all} threads, or {most:?} a side")
+    } else {
+        return Ok(());
+    };
+    Err(shading.recipe.error(format!("a workgroup of ({size}) {fault}")))
 }

@@ -52,6 +52,8 @@ pub(crate) struct Resource {
     pub seeded_by: Vec<u64>,
     /// It is a buffer that is as long as its file, or as what the host wrote.
     pub sized_by_data: bool,
+    /// For the copy that a port bound to `next(x)` works on: x.
+    pub stands_for: Option<usize>,
 }
 
 #[derive(Clone)]
@@ -243,6 +245,8 @@ pub(crate) struct Shading {
     /// By binding.
     pub slots: Vec<Slot>,
     pub overrides: Vec<(String, Expr)>,
+    /// The threads of a compute shader's workgroup.
+    pub workgroup: Option<Expr>,
 }
 
 pub(crate) enum Slot {

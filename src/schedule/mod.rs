@@ -72,9 +72,10 @@ pub(crate) struct Schedule {
 impl Schedule {
     pub fn new(graph: &Arc<Graph>, request: Request<'_>) -> Result<Self, Diagnostics> {
         let mut guards = Guards::default();
-        let mut expanded = expand::expand(graph, request, &mut guards)?;
+        let mut errors = Diagnostics::default();
+        let Some(mut expanded) = expand::expand(graph, request, &mut guards, &mut errors) else { return Err(errors) };
         bypass::bypass(graph, &mut expanded);
-        let bound = bind::bind(graph, &expanded, request, &mut guards)?;
+        let bound = bind::bind(graph, &expanded, request, &mut guards, errors)?;
         let expand::Expanded { passes, instances, units, .. } = expanded;
         Ok(Self { graph: graph.clone(), passes, instances, units, bound, guards })
     }

@@ -6,6 +6,7 @@ use npyz::{DType, NpyFile, Order, TypeChar};
 
 /// Row after row, as the shape in the file has them.
 pub(super) fn read(bytes: &[u8]) -> io::Result<Vec<f64>> {
+    check_header(bytes)?;
     let mut data = bytes;
     let header = npyz::NpyHeader::from_reader(&mut data)?;
     let unfit = || io::Error::other(format!("its type {} is not a plain number", header.dtype().descr()));
@@ -47,6 +48,26 @@ pub(super) fn read(bytes: &[u8]) -> io::Result<Vec<f64>> {
             .1
     };
     Ok((0..numbers.len() as u64).map(|index| numbers[place(index) as usize]).collect())
+}
+
+/// The header's parser takes time that doubles with each nested bracket, reserves whatever length is claimed for
+/// it, and multiplies the sides unchecked.
+fn check_header(bytes: &[u8]) -> io::Result<()> {
+    let (length, rest) = match bytes.strip_prefix(b"\x93NUMPY") {
+        Some(&[1, _, a, b, ref rest @ ..]) => (u32::from_le_bytes([a, b, 0, 0]), rest),
+        Some(&[_, _, a, b, c, d, ref rest @ ..]) => (u32::from_le_bytes([a, b, c, d]), rest),
+        _ => return Err(io::Error::other("it does not start as a .npy file does")),
+    };
+    let header = rest.get(..length as usize).ok_or_else(|| io::Error::other("it is truncated in its header"))?;
+    let header = String::from_utf8_lossy(header);
+    if header.matches(['{', '(', '[']).count() > 2 {
+        return Err(io::Error::other("its type is not a plain number"));
+    }
+    let numbers = header.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse::<f64>().ok());
+    match numbers.map(|number| number.max(1.0)).product::<f64>() < i64::MAX as f64 {
+        true => Ok(()),
+        false => Err(io::Error::other("its shape is larger than any file")),
+    }
 }
 
 fn widen<T: npyz::Deserialize>(file: NpyFile<&[u8]>, convert: impl Fn(T) -> f64) -> io::Result<Vec<f64>> {

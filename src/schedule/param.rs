@@ -17,7 +17,7 @@ pub struct Param {
     pub range: Option<(f64, f64)>,
     /// What the graph file says of it.
     pub doc: String,
-    /// Whether the pass that uses its graph gives it a value. Setting the param overrides that.
+    /// Whether the pass that uses its graph gives it a value, or its default follows other values. Setting the param overrides that.
     pub driven: bool,
     pub(crate) value: Expr,
 }

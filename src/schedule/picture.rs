@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use image::{ColorType, DynamicImage, ImageDecoder, ImageReader, imageops};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader, imageops};
 use wgpu::TextureFormat;
 
 use super::texel;
@@ -24,6 +24,9 @@ pub(super) struct Decoding {
 /// A picture, turned as its metadata says, if no side is longer than `max_side`.
 pub(crate) fn read(bytes: &[u8], max_side: u32) -> image::ImageResult<DynamicImage> {
     let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
+    if reader.format() == Some(ImageFormat::Jpeg) && jpeg_end(bytes).is_none() {
+        return Err(std::io::Error::other("it is truncated: the JPEG has no end marker").into());
+    }
     let mut limits = image::Limits::no_limits();
     (limits.max_image_width, limits.max_image_height, limits.max_alloc) =
         (Some(max_side), Some(max_side), Some(2 << 30));
@@ -33,6 +36,20 @@ pub(crate) fn read(bytes: &[u8], max_side: u32) -> image::ImageResult<DynamicIma
     let mut picture = DynamicImage::from_decoder(decoder)?;
     picture.apply_orientation(orientation);
     Ok(picture)
+}
+
+/// The decoder fills what a JPEG lacks with grey and reports nothing. Segments are skipped whole, since one may hold
+/// a thumbnail with an end of its own.
+fn jpeg_end(bytes: &[u8]) -> Option<usize> {
+    const END: u8 = 0xd9;
+    let mut at = 0;
+    loop {
+        at += match *bytes.get(at..)? {
+            [0xff, END, ..] => return Some(at),
+            [0xff, 0xc0..=0xcf | 0xda..=0xfe, high, low, ..] => 2 + usize::from(u16::from_be_bytes([high, low])),
+            _ => 1,
+        };
+    }
 }
 
 impl Picture {
@@ -67,16 +84,13 @@ impl Picture {
     }
 }
 
-/// `resize` cuts floats off at 1, so brighter pictures go through it dimmed.
+/// `resize` cuts floats off at 0 and 1, so pictures go through it squeezed into that range.
 fn halved(mut level: image::Rgba32FImage) -> image::Rgba32FImage {
-    let brightest = level.iter().copied().filter(|channel| channel.is_finite()).fold(1.0, f32::max);
-    level.iter_mut().for_each(|channel| *channel /= brightest);
-    let mut half = imageops::resize(
-        &level,
-        (level.width() / 2).max(1),
-        (level.height() / 2).max(1),
-        imageops::FilterType::Triangle,
-    );
-    half.iter_mut().for_each(|channel| *channel *= brightest);
+    let finite = level.iter().copied().filter(|channel| channel.is_finite());
+    let (low, high) = finite.fold((0.0f32, 1.0f32), |(low, high), channel| (low.min(channel), high.max(channel)));
+    level.iter_mut().for_each(|channel| *channel = (*channel - low) / (high - low));
+    let (width, height) = ((level.width() / 2).max(1), (level.height() / 2).max(1));
+    let mut half = imageops::resize(&level, width, height, imageops::FilterType::Triangle);
+    half.iter_mut().for_each(|channel| *channel = *channel * (high - low) + low);
     half
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::shader::Shader;
-use crate::source::{Span, fingerprint};
+use crate::source::{Diagnostic, Span, fingerprint};
 
 /// The vertex stage of a `Fullscreen` pass: one triangle over the whole target, at the far plane.
 pub(crate) const FULLSCREEN_ENTRY: &str = "frameloom_fullscreen";
@@ -78,6 +78,14 @@ impl Recipe {
     /// Changes when the code that it reaches does, and with nothing else.
     pub fn code_hash(&self) -> u64 {
         if let Code::Shader { hash, .. } = self.code { hash } else { self.hash }
+    }
+
+    /// An error at its entry point and its pass.
+    pub fn error(&self, message: String) -> Diagnostic {
+        self.places
+            .iter()
+            .zip(["", "in this pass"])
+            .fold(Diagnostic::new(message), |error, (span, label)| error.and(span, label))
     }
 
     pub fn source(&self) -> String {

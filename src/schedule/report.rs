@@ -121,12 +121,13 @@ impl Report<'_> {
     fn memory(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let allocation = &self.plan.allocation;
         let mut places = vec![Vec::new(); self.schedule.instances.len()];
-        let mut tenants = vec![Vec::new(); allocation.slots.len()];
+        // By slot its latest tenant, and by instance the one that it takes over from.
+        let (mut tenants, mut before) = (vec![None; allocation.slots.len()], vec![None; places.len()]);
         for storage in &allocation.storages {
             if !places[storage.instance].contains(&storage.place) {
                 places[storage.instance].push(storage.place);
                 if let Place::Slot(slot) = storage.place {
-                    tenants[slot].push(storage.instance);
+                    before[storage.instance] = before[storage.instance].or(tenants[slot].replace(storage.instance));
                 }
             }
         }
@@ -147,13 +148,9 @@ impl Report<'_> {
                 Life::Transient => {}
                 life => write!(f, "; {}, so never shared", format!("{life:?}").to_lowercase())?,
             }
-            let before = places.iter().find_map(|place| {
-                let Place::Slot(slot) = place else { return None };
-                tenants[*slot].iter().take_while(|tenant| **tenant != index).last()
-            });
-            match before {
+            match before[index] {
                 Some(other) => {
-                    writeln!(f, "; shares memory with {}, which is done by then", self.schedule.instances[*other].path)?
+                    writeln!(f, "; shares memory with {}, which is done by then", self.schedule.instances[other].path)?
                 }
                 None => writeln!(f)?,
             }

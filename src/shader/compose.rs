@@ -131,7 +131,9 @@ impl Composed {
         if tokens > MAX_INLINED_TOKENS {
             return Err(Diagnostic::at(
                 place,
-                format!("with its calls written out, this is past the limit of {MAX_INLINED_TOKENS} tokens"),
+                format!(
+                    "with its calls, constants and types written out, this is past the limit of {MAX_INLINED_TOKENS} tokens"
+                ),
             ));
         }
         costs[index] = Some((tokens, height));

@@ -36,7 +36,7 @@ pub(super) enum ItemKind {
     Directive,
     /// A `var` that needs a binding.
     Resource,
-    /// A function or a constant: compilers write it out at each use.
+    /// A function, a constant or a type: compilers write it out at each use.
     Inlined,
     Other,
 }
@@ -140,7 +140,7 @@ fn describe(file: &Arc<SourceFile>, tokens: &[Token<'_>]) -> Item {
         ("var", "<", "uniform" | "storage") => ItemKind::Resource,
         ("var", "<", _) => ItemKind::Other,
         ("var", ..) => ItemKind::Resource,
-        ("fn" | "const", ..) => ItemKind::Inlined,
+        ("fn" | "const" | "override" | "struct" | "alias", ..) => ItemKind::Inlined,
         _ => ItemKind::Other,
     };
     let name_at = if text(at + 1) == "<" { after(at + 1, ">") } else { at + 1 };

@@ -4,6 +4,8 @@
 //! wgpu only the code that an entry point reaches, and to know when an edit leaves that code as it was.
 
 mod compose;
+mod entry;
+mod footprint;
 mod items;
 mod reflect;
 mod shape;
@@ -15,8 +17,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use compose::Composed;
+pub(crate) use entry::{Class, Constant, Entry, Field, Override, Variable};
 use items::Parsed;
-pub(crate) use reflect::{Class, Constant, Entry, Field, Override, Variable};
 pub(crate) use shape::{Member, Scalar, Shape};
 
 use crate::source::{Diagnostics, Snapshot, Span};
@@ -74,6 +76,7 @@ impl Shaders {
         let shader = self.checked.get(path).filter(same).map(|known| known.shader.clone()).unwrap_or_else(|| {
             let composed = Composed::new(&files)?;
             let (module, info, text) = validate::validate(&composed, features)?;
+            footprint::check(&module, &info, &composed, &text)?;
             let entries = reflect::entries(&module, &info, &composed, &text)?;
             Ok(Arc::new(Shader { entries, declared: reflect::declared(&module), composed }))
         });

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::lang::block_comment;
 use crate::source::{Diagnostic, SourceFile, Span};
 
 #[derive(Clone, Copy)]
@@ -50,17 +51,4 @@ pub(super) fn tokens(file: &Arc<SourceFile>) -> Result<Vec<Token<'_>>, Diagnosti
         rest = rest[length..].trim_start();
     }
     Ok(tokens)
-}
-
-/// The length of the comment that `text` starts with. They nest.
-fn block_comment(text: &str) -> Option<usize> {
-    let (mut depth, mut at) = (0, 0);
-    loop {
-        match text.as_bytes().get(at..at + 2)? {
-            b"/*" => (depth, at) = (depth + 1, at + 2),
-            b"*/" if depth == 1 => return Some(at + 2),
-            b"*/" => (depth, at) = (depth - 1, at + 2),
-            _ => at += 1,
-        }
-    }
 }

@@ -50,7 +50,8 @@ impl Linker<'_> {
     pub(super) fn size(&mut self, formula: &Formula, context: &Context) -> Option<Expr> {
         let size = if self.is_view(formula, context) {
             let view = self.view(formula, context)?;
-            self.size_of(&view, &formula.span)?
+            let size = self.size_of(&view, &formula.span)?;
+            self.bounded(size, &formula.span)?
         } else {
             self.expr(formula, context)?
         };
@@ -135,15 +136,27 @@ impl Linker<'_> {
                 return self
                     .fail(Diagnostic::at(span, "expected a number here").help("a resource's size is its `.size`"));
             }
+            Form::Call(..)
+                if let Some((passes, Formula { form: Form::Member(base, member, None), .. })) =
+                    self.split_path(formula, context) =>
+            {
+                let view = self.view_under(&passes, base, context)?;
+                self.property(&view, member, span)?
+            }
             Form::Call(name, args) => self.call(name, args, span, context)?,
         };
+        Some(self.bounded(expr, span)?.into())
+    }
+
+    /// Refuses what would take too long, or too deep a stack, to evaluate.
+    pub(super) fn bounded(&mut self, expr: Expr, span: &Span) -> Option<Expr> {
         if expr.weight > MAX_WEIGHT {
             return self.fail(Diagnostic::at(
                 span,
                 format!("with the sizes and params in it written out, this is past the limit of {MAX_WEIGHT} terms"),
             ));
         }
-        Some(expr.into())
+        Some(expr)
     }
 
     fn named(&mut self, name: &str, span: &Span, context: &Context) -> Option<Operand> {

@@ -3,25 +3,34 @@
 //! Linking goes on after an error, to find the rest. A method that returns `None` has noted why, or has met
 //! something whose error is noted already.
 
-mod checks;
+mod buffers;
+mod compute;
 mod exprs;
+mod finish;
+mod fit;
+mod hazards;
 mod params;
 mod passes;
+mod ports;
 mod raster;
 mod resources;
 mod shading;
+mod targets;
+mod textures;
 mod transfers;
 mod uniforms;
+mod units;
 mod views;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(super) use checks::check_overlaps;
 use exprs::Operand;
+pub(super) use hazards::check_overlaps;
 use indexmap::IndexMap;
 
+use super::expand::MAX_EXPANDED;
 use super::graph::{Graph, Group, View};
 use super::{Loader, graph};
 use crate::lang::pass::Use;
@@ -40,6 +49,8 @@ pub(super) fn link(loader: &mut Loader, path: &Path, named_at: Option<&Span>) ->
         scopes: Vec::new(),
         open: Vec::new(),
         patches: HashMap::new(),
+        declared: 0,
+        sizing: 0,
     };
     if let Some(top) = linker.subgraph(path, named_at, None, &Context::default()) {
         linker.graph.top = top;
@@ -57,6 +68,10 @@ struct Linker<'a> {
     open: Vec<PathBuf>,
     /// Passes that wait for the pass that they go before, after or in place of, by its path.
     patches: HashMap<String, Vec<Patch>>,
+    /// The passes, resources and params so far.
+    declared: usize,
+    /// How many resources wait for the size of another.
+    sizing: usize,
 }
 
 /// The names of one use of a graph.
@@ -108,6 +123,18 @@ impl Linker<'_> {
         None
     }
 
+    /// Counts declarations against the limit. `None` means that linking should go no further.
+    fn admit(&mut self, count: usize) -> Option<()> {
+        self.declared += count;
+        if self.declared > MAX_EXPANDED {
+            let message = format!(
+                "with its subgraphs written out, the graph is past the limit of {MAX_EXPANDED} passes, resources and params"
+            );
+            return self.fail(Diagnostic::in_file(&self.graph.file, message));
+        }
+        (!self.errors.is_full()).then_some(())
+    }
+
     /// Links the graph in a file, for the pass `call` or as the top.
     fn subgraph(
         &mut self,
@@ -149,6 +176,7 @@ impl Linker<'_> {
         let (file, errors) = self.loader.graph(path, named_at);
         self.errors.extend(errors.iter().cloned());
         let file = file?;
+        self.admit(file.ports.len() + file.params.0.len() + file.resources.0.len())?;
         let mut files = match &file.extends {
             Some(base) => self.read_with_bases(&self.loader.snapshot.resolve(base, &base.span), Some(&base.span))?,
             None => Vec::new(),
@@ -180,6 +208,11 @@ impl Linker<'_> {
             Some(other) => error.and(&other.span, "also declared here"),
             None => error.help("every graph has `output` already"),
         })
+    }
+
+    /// The resource whose type and count `resource` has.
+    fn original(&self, resource: usize) -> usize {
+        self.graph.resources[resource].stands_for.map_or(resource, |original| self.original(original))
     }
 
     fn resource(&self, view: &View) -> &graph::Resource {

@@ -1,5 +1,6 @@
 //! A graph's params, with the values that its caller sets.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::exprs::Operand;
@@ -51,6 +52,13 @@ impl Linker<'_> {
                 ParamKind::Choice(options.iter().map(|option| option.value.clone()).collect())
             }
         };
+        if let Declared::Choice { options, .. } = declared {
+            let mut seen = HashSet::new();
+            let repeated = options.iter().filter(|option| !seen.insert(&option.value));
+            self.errors.extend(
+                repeated.map(|option| Diagnostic::at(&option.span, format!("duplicate option `{}`", option.value))),
+            );
+        }
         let range = declared.numbers().and_then(|(_, range)| range);
         if range.is_some_and(|(low, high)| !(low..=f64::MAX).contains(&high)) {
             return self.fail(Diagnostic::at(
@@ -66,6 +74,8 @@ impl Linker<'_> {
             Some((formula, caller)) => self.param_value(&param, formula, caller),
             None => default,
         }?;
+        let value = self.bounded(value, &name.span)?;
+        param.driven |= value.constant().is_none();
         let index = self.graph.params.len();
         param.value = Expr::new(Op::Param(index), vec![value], param.kind.width(), Varies::WithSettings);
         let options = if let ParamKind::Choice(options) = &param.kind { Some(options.clone()) } else { None };

@@ -6,7 +6,6 @@ use super::{Context, Linker, Patch};
 use crate::lang::expr::{Expr, MAX_REPEAT_DEPTH, Op, Varies};
 use crate::lang::pass::{Kind as Written, Pass, Repeat, Run};
 use crate::lang::{self, Text};
-use crate::schedule::expand::MAX_EXPANDED;
 use crate::schedule::graph::{Group, Kind, Node, View};
 use crate::source::{Diagnostic, Span};
 
@@ -113,15 +112,7 @@ impl Linker<'_> {
 
     fn pass(&mut self, pass: &Pass, outer: &Context) -> Option<usize> {
         let name = &pass.name;
-        if self.graph.nodes.len() + self.graph.resources.len() >= MAX_EXPANDED || self.errors.is_full() {
-            let file = self.graph.file.clone();
-            return self.fail(Diagnostic::in_file(
-                file,
-                format!(
-                    "with its subgraphs written out, the graph is past the limit of {MAX_EXPANDED} passes and resources"
-                ),
-            ));
-        }
+        self.admit(1)?;
         if name.trim().is_empty() || name.contains(['/', '[', ']']) {
             return self
                 .fail(Diagnostic::at(&name.span, "the name of a pass cannot be empty, or hold `/`, `[` or `]`"));

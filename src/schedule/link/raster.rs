@@ -1,31 +1,20 @@
-//! `Fullscreen` and `Draw`: targets, depth and what is drawn.
+//! `Fullscreen` and `Draw`: their stages, and what is drawn.
 
 use naga::{ScalarKind, ShaderStage};
-use wgpu::{TextureFormatFeatureFlags as Flags, TextureUsages};
 
 use super::shading::Program;
+use super::targets::Targets;
 use super::uniforms::Values;
 use super::{Context, Linker};
+use crate::lang::Text;
 use crate::lang::expr::Expr;
 use crate::lang::formula::Formula;
-use crate::lang::gpu_names::{Blend, CompareFunction};
+use crate::lang::gpu_names::CompareFunction;
 use crate::lang::pass::{Draw, Fullscreen, Pass};
-use crate::lang::{Located, Text};
-use crate::schedule::blit::channel_type;
-use crate::schedule::graph::{Access, Action, Body, Role, Version, Work};
-use crate::schedule::recipe::{FULLSCREEN_ENTRY, Raster, Stages};
+use crate::schedule::graph::{Access, Action, Life, Role, Work};
+use crate::schedule::recipe::{Raster, Stages};
 use crate::shader::Entry;
 use crate::source::Diagnostic;
-
-/// The fields that both kinds have.
-struct Targets<'a> {
-    colors: &'a [Formula],
-    blends: &'a [Located<Blend>],
-    resolves: &'a [Formula],
-    depth: Option<&'a Formula>,
-    depth_test: CompareFunction,
-    depth_write: bool,
-}
 
 macro_rules! targets_of {
     ($pass:expr) => {
@@ -149,7 +138,9 @@ impl Linker<'_> {
         let indices = draw.indices.as_ref().map(|formula| self.buffer_access(formula, Role::Indices, context));
         let mut buffers = Vec::from_iter(indices.clone());
         let mut count = |formula: &Formula| self.size(formula, context).and_then(|size| self.single(size, formula));
-        let extent = match (&draw.indirect, draw.vertices.as_ref().or(draw.indices.as_ref())) {
+        let instances = draw.instances.as_ref().map_or(Some(1.0.into()), &mut count);
+        let vertices = draw.vertices.as_ref().map(count).or_else(|| Some(self.all_indices(indices.as_ref()?.as_ref())));
+        let extent = match (&draw.indirect, vertices) {
             (Some(formula), _) if draw.vertices.is_none() && draw.instances.is_none() => {
                 buffers.push(self.buffer_access(
                     formula,
@@ -158,10 +149,7 @@ impl Linker<'_> {
                 ));
                 None
             }
-            (None, Some(vertices)) => {
-                let (vertices, instances) = (count(vertices), draw.instances.as_ref().map_or(Some(1.0.into()), count));
-                Some(Expr::join(vec![vertices?, instances?]))
-            }
+            (None, Some(vertices)) => Some(Expr::join(vec![vertices?, instances?])),
             _ => {
                 return self.fail(Diagnostic::at(
                     &pass.span,
@@ -170,6 +158,14 @@ impl Linker<'_> {
             }
         };
         Some((buffers.into_iter().collect::<Option<_>>()?, extent))
+    }
+
+    /// An element may hold several indices, so this asks for too many, and recording stops at the end of the buffer.
+    fn all_indices(&mut self, indices: Option<&Access>) -> Option<Expr> {
+        let Access { view, span, .. } = indices?;
+        let elements = self.size_of(view, span)?;
+        let is_queue = self.resource(view).life == Life::Queue;
+        Some(if is_queue { elements } else { elements.with("min", 1.0).with("*", f64::from(u32::MAX)) })
     }
 
     fn check_interface(&mut self, vertex: &Entry, fragment: Option<&Entry>) {
@@ -193,143 +189,4 @@ impl Linker<'_> {
             }
         }
     }
-
-    fn targets(
-        &mut self,
-        targets: &Targets<'_>,
-        pass: &Text,
-        fragment: Option<&Entry>,
-        every_pixel: bool,
-        discard: bool,
-        context: &Context,
-    ) -> Option<(Vec<Access>, Raster)> {
-        let count = targets.colors.len();
-        if count == 0 && targets.depth.is_none() {
-            return self.fail(Diagnostic::at(&pass.span, "this pass needs a `target` or a `depth`"));
-        }
-        if (targets.blends.len() > 1 && targets.blends.len() != count) || targets.resolves.len() > count {
-            return self.fail(Diagnostic::at(
-                &pass.span,
-                "`blend` is one for all targets or one for each, and `resolve` at most one for each",
-            ));
-        }
-        let colors = targets.colors.iter().map(|formula| (formula, Role::Target));
-        let resolves = targets.resolves.iter().enumerate().map(|(target, formula)| (formula, Role::Resolve(target)));
-        let all = colors.chain(targets.depth.map(|formula| (formula, Role::Depth))).chain(resolves);
-        let attached: Vec<_> = all.map(|(formula, role)| self.attachment(formula, role, context)).collect();
-        let mut accesses: Vec<Access> = attached.into_iter().collect::<Option<_>>()?;
-
-        let samples = self.resource(&accesses[0].view).texture()?.samples;
-        let vertex = FULLSCREEN_ENTRY.to_owned();
-        let mut raster = Raster {
-            vertex,
-            fragment: fragment.map(|entry| entry.name.clone()),
-            targets: Vec::new(),
-            depth: None,
-            primitive: Default::default(),
-            samples,
-        };
-        for (index, access) in accesses.iter_mut().enumerate() {
-            let resource = &self.graph.resources[access.view.resource];
-            let texture = resource.texture()?;
-            let format = texture.format;
-            let flags = format.guaranteed_format_features(self.graph.abilities.features).flags;
-            let promised = discard && access.view.version == Version::Next;
-            let fault = match access.role {
-                Role::Resolve(target) => {
-                    *access = access.clone().writing(true);
-                    let fits = samples > 1
-                        && texture.samples == 1
-                        && raster.targets[target].as_ref().is_some_and(|target| target.format == format);
-                    (!fits || !flags.contains(Flags::MULTISAMPLE_RESOLVE)).then(|| {
-                        "cannot be resolved into: that takes a target with `samples`, of the same blendable format"
-                            .to_owned()
-                    })
-                }
-                _ if texture.samples != samples => {
-                    Some(format!("has {} samples, and the first target has {samples}", texture.samples))
-                }
-                Role::Depth => {
-                    *access = if targets.depth_write {
-                        access.clone().writing(promised).reading()
-                    } else {
-                        access.clone().reading()
-                    };
-                    let (depth_write_enabled, depth_compare) =
-                        (Some(targets.depth_write), Some(targets.depth_test.into()));
-                    raster.depth = Some(wgpu::DepthStencilState {
-                        format,
-                        depth_write_enabled,
-                        depth_compare,
-                        stencil: Default::default(),
-                        bias: Default::default(),
-                    });
-                    None
-                }
-                _ => {
-                    let blend = targets.blends.get(index).or(targets.blends.first()).and_then(|blend| blend.state());
-                    *access = Access {
-                        reads: blend.is_some(),
-                        ..access.clone().writing(blend.is_none() && (every_pixel || promised))
-                    };
-                    raster.targets.push(Some(wgpu::ColorTargetState {
-                        format,
-                        blend,
-                        write_mask: wgpu::ColorWrites::ALL,
-                    }));
-                    if let Some(error) = fragment.and_then(|fragment| check_output(fragment, index, format)) {
-                        self.errors
-                            .push(error.and(&access.span, "the target").and(&resource.span, format!("{format:?}")));
-                    }
-                    (blend.is_some() && !flags.contains(Flags::BLENDABLE))
-                        .then(|| format!("is {format:?}, which cannot be blended"))
-                }
-            };
-            self.errors.extend(fault.map(|fault| {
-                Diagnostic::at(&access.span, format!("`{}` {fault}", resource.path))
-                    .and(&resource.span, "declared here")
-            }));
-        }
-        Some((accesses, raster))
-    }
-
-    fn attachment(&mut self, formula: &Formula, role: Role, context: &Context) -> Option<Access> {
-        let view = self.view(formula, context)?;
-        let drawable = self
-            .resource(&view)
-            .texture()
-            .is_some_and(|texture| self.allowed_usages(texture.format).contains(TextureUsages::RENDER_ATTACHMENT));
-        let fault = match &mut self.graph.resources[view.resource].body {
-            Body::Unknown => return None,
-            Body::Texture(texture) if !drawable => format!("is {:?}, which cannot be drawn to", texture.format),
-            Body::Texture(texture) if texture.format.has_depth_aspect() == (role == Role::Depth) => {
-                texture.usage |= TextureUsages::RENDER_ATTACHMENT;
-                return Some(Access::new(view, role, &formula.span));
-            }
-            Body::Texture(_) if role == Role::Depth => "has no depth format".to_owned(),
-            Body::Texture(_) => "has a depth format, so it goes in `depth`".to_owned(),
-            _ => "is not a texture".to_owned(),
-        };
-        let resource = self.resource(&view);
-        self.fail(
-            Diagnostic::at(&formula.span, format!("`{}` {fault}", resource.path)).and(&resource.span, "declared here"),
-        )
-    }
-}
-
-fn check_output(fragment: &Entry, location: usize, format: wgpu::TextureFormat) -> Option<Diagnostic> {
-    let (channel, channels) = (channel_type(format).0, format.components());
-    let kind = match channel {
-        "u32" => ScalarKind::Uint,
-        "i32" => ScalarKind::Sint,
-        _ => ScalarKind::Float,
-    };
-    let fits =
-        fragment.outputs.iter().any(|output| (output.0 as usize, output.1) == (location, kind) && output.2 >= channels);
-    (!fits).then(|| {
-        Diagnostic::at(
-            &fragment.span,
-            format!("`{}` must return at least {channels} of {channel} at `@location({location})`", fragment.name),
-        )
-    })
 }

@@ -1,135 +1,30 @@
-//! A graph's ports and resources.
+//! The declarations of resources.
 
 use std::sync::Arc;
 
-use wgpu::{BufferUsages, FilterMode, TextureDimension, TextureUsages};
+use wgpu::{BufferUsages, FilterMode};
 
 use super::{Context, Linker, Named};
-use crate::lang::expr::{Expr, Op, Varies};
+use crate::lang::Text;
+use crate::lang::expr::Expr;
 use crate::lang::formula::Formula;
-use crate::lang::gpu_names::TextureFormat;
-use crate::lang::pass::Use;
 use crate::lang::resource::{self, Resource as Declared};
-use crate::lang::{Located, Text, Value};
 use crate::schedule::desc::SamplerDesc;
-use crate::schedule::graph::{Body, Buffer, Cause, Init, Life, OUTPUT_FORMAT, Resource, Texture, Version, View};
-use crate::schedule::picture::Decoding;
-use crate::schedule::texel;
+use crate::schedule::graph::{Body, Buffer, Cause, Init, Life, Resource, View};
 use crate::shader::Shape;
-use crate::source::{Diagnostic, SourceFile, Span};
+use crate::source::Diagnostic;
 
-type Parts = (Body, Life, Init, Vec<Cause>);
+/// Of resources whose sizes name one that is declared further down.
+const MAX_SIZE_CHAIN: usize = 128;
 
-fn zero() -> Init {
+pub(super) type Parts = (Body, Life, Init, Vec<Cause>);
+
+pub(super) fn zero() -> Init {
     Init::Numbers(Arc::new([]))
 }
 
 impl Linker<'_> {
-    /// Names the ports and resources of a scope. Returns the passes that ports need before and after its own.
-    pub(super) fn declare_resources(
-        &mut self,
-        context: &Context,
-        call: Option<&Use>,
-        caller: &Context,
-    ) -> (Vec<usize>, Vec<usize>) {
-        let files = self.scopes[context.scope].files.clone();
-        let mut around = (Vec::new(), Vec::new());
-        let output = match call {
-            Some(call) => self.port(
-                &Text { value: "output".into(), span: call.graph.span.clone() },
-                call,
-                caller,
-                context,
-                &mut around,
-            ),
-            None => Some(self.output(context.scope)),
-        };
-        self.scopes[context.scope].resources.insert("output".into(), Named::Linked(output));
-        for (number, file) in files.iter().enumerate() {
-            for port in file.ports.iter().filter(|port| port.value != "output") {
-                self.check_name(port, context.scope);
-                let view = match call {
-                    Some(call) => self.port(port, call, caller, context, &mut around),
-                    None => {
-                        self.graph.open_port.get_or_insert(port.clone());
-                        Some(self.add_resource(
-                            context.scope,
-                            port,
-                            (Body::Unknown, Life::Transient, zero(), Vec::new()),
-                        ))
-                    }
-                };
-                self.scopes[context.scope].resources.insert(port.value.clone(), Named::Linked(view));
-            }
-            for (entry, (name, _)) in file.resources.0.iter().enumerate() {
-                if self.check_name(name, context.scope).is_some() {
-                    self.scopes[context.scope]
-                        .resources
-                        .insert(name.value.clone(), Named::Declared { file: number, entry });
-                }
-            }
-        }
-        let ports: Vec<&str> =
-            files.iter().flat_map(|file| &file.ports).map(|port| port.as_str()).chain(["output"]).collect();
-        for (call, (name, _)) in call.iter().flat_map(|call| call.bind.0.iter().map(move |entry| (call, entry))) {
-            if !ports.contains(&name.as_str()) {
-                let error = Diagnostic::at(&name.span, format!("`{}` has no port `{}`", call.graph.value, name.value));
-                self.errors.push(error.help(format!("its ports are {}", ports.join(", "))).suggest(name, &ports));
-            }
-        }
-        around
-    }
-
-    fn output(&mut self, scope: usize) -> View {
-        // It is declared nowhere, so errors about it show this.
-        let text = "output: Texture(format: Rgba16Float)".to_owned();
-        let span = Span::new(&Arc::new(SourceFile { path: "(built in)".into(), text }), 0..6);
-        let texture = self.plain_texture(OUTPUT_FORMAT, Expr::leaf(Op::OutputSize, 2, Varies::Never));
-        self.add_resource(
-            scope,
-            &Text { value: "output".into(), span },
-            (Body::Texture(texture), Life::Transient, zero(), Vec::new()),
-        )
-    }
-
-    fn port(
-        &mut self,
-        port: &Text,
-        call: &Use,
-        caller: &Context,
-        inner: &Context,
-        around: &mut (Vec<usize>, Vec<usize>),
-    ) -> Option<View> {
-        let Some((_, bound)) = call.bind.0.iter().find(|(name, _)| name.value == port.value) else {
-            let Some(scope) = self.scope_of(port, caller) else {
-                let error = Diagnostic::at(&call.graph.span, format!("nothing is bound to the port `{}`", port.value))
-                    .and(&port.span, "the port");
-                return self.fail(error.help(format!("add `bind: {{\"{}\": \"a resource\"}}`", port.value)));
-            };
-            return self.resource_in(scope, port);
-        };
-        let formula = bound.as_ref()?;
-        let view = self.view(formula, caller)?;
-        if view.version != Version::Next {
-            return Some(view);
-        }
-        // For a subgraph, `next(x)` is a resource of its own, copied from x as it starts and to x as it ends.
-        let original = self.resource(&view);
-        let name = Text { value: format!("next({})", original.name), span: original.span.clone() };
-        let copy = self.add_resource(inner.scope, &name, (original.body.clone(), Life::Transient, zero(), Vec::new()));
-        let whole = View { resource: view.resource, ..View::default() };
-        around.0.extend(self.hidden_copy(
-            &format!("({} in)", port.value),
-            whole.clone(),
-            copy.clone(),
-            &formula.span,
-            inner,
-        ));
-        around.1.extend(self.hidden_copy(&format!("({} out)", port.value), copy.clone(), whole, &formula.span, inner));
-        Some(View { resource: copy.resource, version: Version::Current, ..view })
-    }
-
-    fn add_resource(&mut self, scope: usize, name: &Text, (body, life, init, reset_on): Parts) -> View {
+    pub(super) fn add_resource(&mut self, scope: usize, name: &Text, (body, life, init, reset_on): Parts) -> View {
         let (resource, path) = (self.graph.resources.len(), format!("{}{}", self.scopes[scope].prefix, name.value));
         self.scopes[scope].owned.push(resource);
         self.graph.resource_paths.insert(path.clone(), resource);
@@ -144,6 +39,7 @@ impl Linker<'_> {
             reset_on,
             seeded_by: Vec::new(),
             sized_by_data: false,
+            stands_for: None,
         });
         View { resource, ..View::default() }
     }
@@ -162,11 +58,17 @@ impl Linker<'_> {
                 return self.fail(Diagnostic::at(&declared.0.span, format!("the size of `{name}` depends on itself")));
             }
         };
-        self.scopes[scope].resources[name] = Named::Linking;
         let (declared_name, declared) = &file.resources.0[entry];
+        if self.sizing == MAX_SIZE_CHAIN {
+            let message = format!("sizes build on each other past the limit of {MAX_SIZE_CHAIN} deep");
+            return self.fail(Diagnostic::at(&declared_name.span, message));
+        }
+        self.scopes[scope].resources[name] = Named::Linking;
+        self.sizing += 1;
         let parts = declared
             .as_ref()
             .and_then(|declared| self.declaration(declared_name, declared, &Context { scope, ..Context::default() }));
+        self.sizing -= 1;
         let view = self.add_resource(
             scope,
             declared_name,
@@ -265,11 +167,11 @@ impl Linker<'_> {
     }
 
     /// A whole number, or several, of at least 1 that does not change from frame to frame.
-    fn dimension(&mut self, expr: Option<Expr>, formula: &Formula) -> Option<Expr> {
+    pub(super) fn dimension(&mut self, expr: Option<Expr>, formula: &Formula) -> Option<Expr> {
         Some(self.steady(expr?, &formula.span, "a resource's size")?.floor().with("max", 1.0))
     }
 
-    fn count(&mut self, formula: &Formula, context: &Context) -> Option<Expr> {
+    pub(super) fn count(&mut self, formula: &Formula, context: &Context) -> Option<Expr> {
         let count = if self.is_view(formula, context) {
             self.size(formula, context).and_then(|size| self.single(size, formula))
         } else {
@@ -287,123 +189,8 @@ impl Linker<'_> {
         Some(Body::Buffer(Buffer { count, shape: Arc::new(Shape::words()), typed_at: None, least_size: 4, usage }))
     }
 
-    /// Drawing is how a 2D texture is cleared, so each that can be a target is made as one.
-    fn plain_texture(&self, format: wgpu::TextureFormat, size: Expr) -> Texture {
-        let dimension = if size.width == 3 { TextureDimension::D3 } else { TextureDimension::D2 };
-        let mut usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
-        if dimension == TextureDimension::D2 {
-            usage |= self.allowed_usages(format) & TextureUsages::RENDER_ATTACHMENT;
-        }
-        Texture { format, dimension, size, mips: 1.0.into(), layers: 1.0.into(), samples: 1, usage }
-    }
-
-    pub(super) fn allowed_usages(&self, format: wgpu::TextureFormat) -> TextureUsages {
-        format.guaranteed_format_features(self.graph.abilities.features).allowed_usages
-    }
-
-    fn texture(
-        &mut self,
-        format: &Located<TextureFormat>,
-        [size, mips, layers]: [&Option<Formula>; 3],
-        samples: Option<&Located<u32>>,
-        context: &Context,
-    ) -> Option<Texture> {
-        let size = match size {
-            Some(formula) => {
-                let size = self.size(formula, context);
-                self.dimension(size, formula)?
-            }
-            None => {
-                let output = self.resource_in(context.scope, "output")?;
-                self.size_of(&output, &format.span)?
-            }
-        };
-        let mut texture = self.plain_texture(format.value.into(), size.clone());
-        if let Some(formula) = mips {
-            let longest = (0..size.width).map(|axis| size.swizzle(&[axis])).reduce(|a, b| a.with("max", b))?;
-            let all = Expr::call("log2", [longest]).floor().with("+", 1.0);
-            texture.mips = if matches!(formula.name(), Some("All" | "all")) {
-                all
-            } else {
-                self.count(formula, context)?.with("min", all)
-            };
-        }
-        if let Some(formula) = layers {
-            texture.layers = self.count(formula, context)?;
-        }
-        let volume = texture.dimension == TextureDimension::D3;
-        if volume && (layers.is_some() || texture.format.has_depth_aspect()) {
-            return self
-                .fail(Diagnostic::at(&format.span, "a 3D texture can have neither `layers` nor a depth format"));
-        }
-        if let Some(samples) = samples.filter(|samples| samples.value != 1) {
-            let flags = texture.format.guaranteed_format_features(self.graph.abilities.features).flags;
-            if !flags.sample_count_supported(samples.value) {
-                return self.fail(Diagnostic::at(
-                    &samples.span,
-                    format!("{:?} can have {:?} samples", texture.format, flags.supported_sample_counts()),
-                ));
-            }
-            if volume || mips.is_some() || layers.is_some() {
-                return self
-                    .fail(Diagnostic::at(&samples.span, "a texture with `samples` is 2D, with no `mips` or `layers`"));
-            }
-            texture.samples = samples.value;
-        }
-        Some(texture)
-    }
-
     fn init(&mut self, formula: Option<&Formula>, context: &Context) -> Option<Init> {
         formula.map_or(Some(zero()), |formula| self.numbers(formula, context).map(Init::Numbers))
-    }
-
-    fn texture_init(&mut self, texture: &Texture, formula: Option<&Formula>, context: &Context) -> Option<Init> {
-        formula.map_or(Some(zero()), |formula| self.texel(texture, formula, context).map(Init::Numbers))
-    }
-
-    /// What to fill a texture with.
-    pub(super) fn texel(&mut self, texture: &Texture, formula: &Formula, context: &Context) -> Option<Arc<[Expr]>> {
-        let numbers = self.numbers(formula, context)?;
-        let cleared_by_drawing =
-            texture.dimension == TextureDimension::D2 && texture.usage.contains(TextureUsages::RENDER_ATTACHMENT);
-        if numbers.len() > 4 {
-            self.fail(Diagnostic::at(&formula.span, "a texel has at most four numbers"))
-        } else if !cleared_by_drawing && !texel::is_plain(texture.format) {
-            self.fail(Diagnostic::at(
-                &formula.span,
-                format!("this {:?} texture can only be filled with zero", texture.format),
-            ))
-        } else {
-            Some(numbers)
-        }
-    }
-
-    fn image(&mut self, file: &Text, srgb: bool, format: Option<&Located<TextureFormat>>, mips: bool) -> Option<Parts> {
-        let is_float = |format: wgpu::TextureFormat| {
-            matches!(format.sample_type(None, None), Some(wgpu::TextureSampleType::Float { .. }))
-        };
-        if let Some(format) =
-            format.filter(|format| !texel::is_plain(format.value.into()) || !is_float(format.value.into()))
-        {
-            return self.fail(Diagnostic::at(
-                &format.span,
-                "an image needs a float or normalised format with 8, 16 or 32 bits a channel",
-            ));
-        }
-        let picture = self.errors.note(
-            self.loader.picture(file, Decoding { srgb, format: format.map(|format| format.value.into()), mips }),
-        )?;
-        let (_, hash) = self.loader.bytes(file).ok()?;
-        let texture = Texture {
-            mips: (picture.mips.len() as f64).into(),
-            ..self.plain_texture(picture.format, Value::new(picture.size.map(f64::from)).into())
-        };
-        Some((
-            Body::Texture(texture),
-            Life::Constant,
-            Init::Picture(picture),
-            vec![Cause::File(file.value.clone(), hash ^ u64::from(srgb))],
-        ))
     }
 
     fn causes(&mut self, written: &[resource::Cause], persistent: bool, context: &Context) -> Vec<Cause> {

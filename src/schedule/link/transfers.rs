@@ -1,11 +1,12 @@
 //! The passes that have no shader of the user's: `Copy`, `Clear`, `Readback` and `Native`.
 
+use rustc_hash::FxHashMap;
 use wgpu::{TextureDimension, TextureUsages};
 
 use super::{Context, Linker};
 use crate::lang::pass::{Clear, Native, Pass, Readback};
 use crate::schedule::blit::Blit;
-use crate::schedule::graph::{Access, Action, Body, Role, View, Work};
+use crate::schedule::graph::{Access, Action, Body, Kind, Role, View, Work};
 use crate::source::{Diagnostic, Span};
 
 fn work(action: Action, accesses: Vec<Access>) -> Work {
@@ -14,36 +15,57 @@ fn work(action: Action, accesses: Vec<Access>) -> Work {
 
 impl Linker<'_> {
     pub(super) fn copy(&mut self, (from, from_span): (View, &Span), (to, to_span): (View, &Span)) -> Option<Work> {
-        let recipe = match (&self.resource(&from).body, &self.resource(&to).body) {
-            (Body::Texture(source), Body::Texture(target)) => {
-                let drawable = self.allowed_usages(target.format).contains(TextureUsages::RENDER_ATTACHMENT);
-                let blit = Blit {
-                    from: source.format,
-                    dimension: source.dimension,
-                    from_samples: source.samples,
-                    to: target.format,
-                    to_samples: target.samples,
-                    display: false,
-                };
-                let flat = source.size.width > 1 && target.size.width > 1;
-                (drawable && (flat || source.format != target.format)).then(|| blit.recipe())
-            }
-            (Body::Buffer(_), Body::Buffer(_)) | (Body::Unknown, _) | (_, Body::Unknown) => None,
+        let (source, target) = (self.resource(&from), self.resource(&to));
+        match (&source.body, &target.body) {
+            (Body::Texture(_), Body::Texture(_))
+            | (Body::Buffer(_), Body::Buffer(_))
+            | (Body::Unknown, _)
+            | (_, Body::Unknown) => {}
             _ => {
                 let error =
                     Diagnostic::at(to_span, "a copy goes from a texture to a texture, or from a buffer to a buffer");
-                return self
-                    .fail(error.and(&self.resource(&from).span, "from this").and(&self.resource(&to).span, "to this"));
+                return self.fail(error.and(&source.span, "from this").and(&target.span, "to this"));
             }
-        };
-        if let (Body::Texture(target), Some(_)) = (&mut self.graph.resources[to.resource].body, &recipe) {
-            target.usage |= TextureUsages::RENDER_ATTACHMENT;
         }
         let accesses = vec![
             Access::new(from, Role::Transfer, from_span).reading(),
             Access::new(to, Role::Transfer, to_span).writing(true),
         ];
-        Some(work(Action::Copy(recipe), accesses))
+        Some(work(Action::Copy(None), accesses))
+    }
+
+    /// Gives each copy between textures a shader that converts and scales. That waits until dimensions are known.
+    pub(super) fn settle_copies(&mut self) {
+        let mut recipes = FxHashMap::default();
+        for id in 0..self.graph.nodes.len() {
+            let Some(Work { action: Action::Copy(_), accesses, .. }) = self.graph.nodes[id].work() else { continue };
+            let to = accesses[1].view.resource;
+            let Some((source, target)) =
+                self.resource(&accesses[0].view).texture().zip(self.graph.resources[to].texture())
+            else {
+                continue;
+            };
+            if target.dimension == TextureDimension::D1
+                || !self.allowed_usages(target.format).contains(TextureUsages::RENDER_ATTACHMENT)
+            {
+                continue;
+            }
+            let blit = Blit {
+                from: source.format,
+                dimension: source.dimension,
+                from_samples: source.samples,
+                to: target.format,
+                to_samples: target.samples,
+                display: false,
+            };
+            let recipe = recipes.entry(blit).or_insert_with_key(Blit::recipe).clone();
+            if let (Kind::Work(work), Body::Texture(target)) =
+                (&mut self.graph.nodes[id].kind, &mut self.graph.resources[to].body)
+            {
+                work.action = Action::Copy(Some(recipe));
+                target.usage |= TextureUsages::RENDER_ATTACHMENT;
+            }
+        }
     }
 
     pub(super) fn clear(&mut self, clear: &Clear, context: &Context) -> Option<Work> {

@@ -3,7 +3,8 @@
 use naga::ScalarKind;
 
 use super::exprs::Operand;
-use super::shading::{Program, buffer_binding};
+use super::fit::buffer_binding;
+use super::shading::Program;
 use super::{Context, Linker};
 use crate::lang::expr::{Expr, MATRICES};
 use crate::lang::pass::Pass;
@@ -173,24 +174,7 @@ impl<'a> Values<'a> {
     pub fn workgroup(&self, linker: &mut Linker<'_>, entry: &Entry) -> Option<Expr> {
         let size =
             Expr::join(entry.workgroup.iter().map(|side| self.constant(linker, side, entry)).collect::<Option<_>>()?);
-        let limits = &linker.graph.abilities.limits;
-        let most = [
-            limits.max_compute_workgroup_size_x,
-            limits.max_compute_workgroup_size_y,
-            limits.max_compute_workgroup_size_z,
-        ];
-        let in_all = limits.max_compute_invocations_per_workgroup;
-        let too_large = |sides: &[f64]| {
-            sides.iter().product::<f64>() > in_all.into()
-                || sides.iter().zip(most).any(|(side, most)| *side > most.into())
-        };
-        match size.constant().filter(|size| too_large(size.lanes())) {
-            Some(size) => linker.fail(Diagnostic::at(
-                &entry.span,
-                format!("a workgroup of ({size}) is past the device's limit of {in_all} threads, or {most:?} a side"),
-            )),
-            None => Some(size),
-        }
+        linker.bounded(size, &entry.span)
     }
 
     fn constant(&self, linker: &mut Linker<'_>, constant: &Constant, entry: &Entry) -> Option<Expr> {

@@ -31,10 +31,21 @@ impl Linker<'_> {
             Form::Name(name) => {
                 self.scope_of(name, context).is_some() && !context.locals.iter().any(|(local, _)| local == name)
             }
+            Form::Call(..) if let Some((_, rest)) = self.split_path(formula, context) => {
+                !matches!(rest.form, Form::Member(_, _, None))
+            }
             Form::Call(name, _) => name == "previous" || name == "next",
             Form::Member(base, _, Some(_)) => self.is_view(base, context),
             _ => false,
         }
+    }
+
+    /// The path of a pass above, and what follows it, for a formula that would otherwise be a division.
+    pub(super) fn split_path<'f>(&self, formula: &'f Formula, context: &Context) -> Option<(String, &'f Formula)> {
+        let Form::Call(sign, sides) = &formula.form else { return None };
+        let passes = Some(sides).filter(|_| sign == "/")?[0].span.text().replace(' ', "");
+        let is_pass = self.graph.node_paths.contains_key(&format!("{}{passes}", self.scopes[context.scope].prefix));
+        (is_pass && self.lookup(&passes, context).is_none()).then(|| (passes + "/", &sides[1]))
     }
 
     pub(super) fn view(&mut self, formula: &Formula, context: &Context) -> Option<View> {
@@ -42,7 +53,7 @@ impl Linker<'_> {
     }
 
     /// `passes` is the part of a path that leads to the subgraph that has the resource.
-    fn view_under(&mut self, passes: &str, formula: &Formula, context: &Context) -> Option<View> {
+    pub(super) fn view_under(&mut self, passes: &str, formula: &Formula, context: &Context) -> Option<View> {
         let span = &formula.span;
         match &formula.form {
             Form::Name(name) if passes.is_empty() => match self.scope_of(name, context) {
@@ -137,7 +148,7 @@ impl Linker<'_> {
     /// A texture's size at the view's mip, a buffer's count, or what a queue delivers in this frame.
     pub(super) fn size_of(&mut self, view: &View, span: &Span) -> Option<Expr> {
         let resource = self.resource(view);
-        let length = |varies| Expr::leaf(Op::Length(view.resource), 1, varies);
+        let length = |varies| Expr::leaf(Op::Length(self.original(view.resource)), 1, varies);
         Some(match &resource.body {
             Body::Texture(texture) => view
                 .mip
