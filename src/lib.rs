@@ -34,6 +34,8 @@ mod runtime;
 mod schedule;
 mod shader;
 mod source;
+#[cfg(feature = "voxel")]
+pub mod voxel;
 
 pub use lang::{Setting, Value};
 pub use runtime::{

@@ -7,9 +7,9 @@ use clap::{Args, Parser, Subcommand};
 use glam::DVec3;
 
 use super::report::Failure;
-use crate::{Camera, Options};
+use crate::voxel::{GRAPH, OpenOptions, World};
+use crate::{Camera, Diagnostic, Files, Options};
 
-const DEFAULT_GRAPH: &str = "@/graphs/voxel/voxel.ron";
 const MAX_SIDE: u32 = 32_768;
 
 /// A render graph that you write in RON and WGSL and edit while it runs.
@@ -34,12 +34,14 @@ pub(super) enum Command {
     Check(Check),
     /// Print what the scheduler decides, and why
     Plan(Plan),
+    /// Count a scene's voxels and faces in the GPU's own tree, and give that tree's size
+    Info(Info),
     /// Write a starter graph and shader, or copy out the voxel renderer or an example
     New(super::new::New),
 }
 
 /// What to run, and from where to look.
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 pub(super) struct Run {
     /// A graph or config (.ron), a scene, or one of each. With no graph the voxel renderer runs
     #[arg(value_name = "FILE")]
@@ -55,12 +57,44 @@ pub(super) struct Run {
     /// The vertical field of view [default: 60]
     #[arg(long, value_name = "DEGREES", value_parser = fov)]
     pub fov: Option<f64>,
+    #[command(flatten)]
+    pub heightmap: Heightmap,
     /// Use the adapter's own limits and features, rather than those of core WebGPU
     #[arg(long)]
     pub native_limits: bool,
     /// Give up on a frame that takes longer [default: 15 in the window and with --watch, else 600]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub frame_limit: Option<Duration>,
+}
+
+#[derive(Args, Clone, Default)]
+pub(super) struct Heightmap {
+    /// For a heightmap: the voxels that white stands for [default: a quarter of its longer side, up to 256]
+    #[arg(long, value_name = "VOXELS", value_parser = clap::value_parser!(u32).range(1..))]
+    height: Option<u32>,
+    /// For a heightmap: a picture to colour it with
+    #[arg(long, value_name = "FILE")]
+    colors: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(super) struct Info {
+    /// A .vox, .schem or .loom file, or a heightmap
+    pub scene: PathBuf,
+    #[command(flatten)]
+    pub heightmap: Heightmap,
+    /// Set a param of the tree, as in `symmetry=false`
+    #[arg(long, value_name = "PARAM=VALUE", value_parser = pair)]
+    pub set: Vec<(String, String)>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl Heightmap {
+    pub fn open(&self, scene: &Path) -> Result<World, Diagnostic> {
+        World::open(&Files::default(), scene, &OpenOptions { height: self.height, colors: self.colors.clone() })
+    }
 }
 
 #[derive(Args, Clone, Default)]
@@ -156,7 +190,7 @@ impl Settings {
         });
         let mut options = match (graph, config) {
             (Some(graph), Some(config)) => Options::new(graph).config(config),
-            (graph, config) => Options::new(graph.map(Path::to_owned).or(config).unwrap_or(DEFAULT_GRAPH.into())),
+            (graph, config) => Options::new(graph.map(Path::to_owned).or(config).unwrap_or(GRAPH.into())),
         };
         if let Some([width, height]) = self.size {
             options = options.size(width, height);
@@ -166,7 +200,7 @@ impl Settings {
         let toggles = self.off.iter().map(|pass| (pass, false)).chain(self.on.iter().map(|pass| (pass, true)));
         toggles
             .fold(options, |options, (pass, on)| options.toggle(pass, on))
-            .default_graph(DEFAULT_GRAPH)
+            .default_graph(GRAPH)
             .naive(self.naive)
     }
 }

@@ -1,13 +1,17 @@
 //! `check` and `plan`, the commands that need no GPU.
 
-use super::args::{Check, Plan};
+use super::args::{Check, Heightmap, Plan, has_extension};
 use super::report::{self, Failure};
 use crate::{Diagnostics, Planner};
 
 pub(super) fn check(args: &Check) -> Result<(), Failure> {
     let mut errors = Diagnostics::default();
     for file in &args.files {
-        errors.note(crate::check(&args.settings.options(Some(file))));
+        if has_extension(file, "ron") || has_extension(file, "wgsl") {
+            errors.note(crate::check(&args.settings.options(Some(file))));
+        } else {
+            errors.note(Heightmap::default().open(file));
+        }
     }
     if !args.json {
         return Ok(errors.or(())?);

@@ -2,6 +2,7 @@
 
 mod args;
 mod check;
+mod info;
 mod new;
 mod profile;
 mod render;
@@ -23,6 +24,7 @@ pub fn main() -> ExitCode {
         Some(Command::Render(args)) => render::run(&args),
         Some(Command::Profile(args)) => profile::run(&args),
         Some(Command::Check(args)) => check::check(&args),
+        Some(Command::Info(args)) => info::run(&args),
         Some(Command::Plan(args)) => check::plan(&args),
         Some(Command::New(args)) => new::run(&args),
     };

@@ -8,6 +8,7 @@ use serde_json::json;
 use super::args::Render;
 use super::report::{self, Failure};
 use super::session::{LIVE_FRAME_LIMIT, STEP, Session, headless_gpu};
+use crate::voxel::World;
 use crate::{Data, Options};
 
 pub(super) fn run(args: &Render) -> Result<(), Failure> {
@@ -51,6 +52,7 @@ pub(super) fn instead_of_window(run: super::args::Run) -> Result<(), Failure> {
 }
 
 fn render(session: &mut Session, frames: u64, files: &[(&str, &Path)]) -> Result<(), Failure> {
+    session.load_world(World::is_in_step)?;
     for _ in 0..frames {
         session.frame()?;
         session.check()?;

@@ -1,6 +1,7 @@
 //! A runner on a device of its own, with the frame loop that the window and the headless commands share.
 
 use std::mem::ManuallyDrop;
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -8,6 +9,7 @@ use glam::DVec3;
 
 use super::args::Run;
 use super::report::{self, Failure};
+use crate::voxel::{GRAPH, Scene, World};
 use crate::{Camera, Diagnostic, Diagnostics, Event, Gpu, GpuError, Options, Runner};
 
 pub(super) const LIVE_FRAME_LIMIT: Duration = Duration::from_secs(15);
@@ -18,8 +20,11 @@ pub(super) struct Session {
     /// These two are left to the end of the process, since dropping a queue waits for a frame that may never end.
     pub gpu: ManuallyDrop<Gpu>,
     pub runner: ManuallyDrop<Runner>,
-    /// The point that the camera starts by looking at.
+    /// `None` until a graph that draws voxels has loaded, unless a scene was given.
+    pub world: Option<World>,
+    /// The point that the camera started by looking at.
     pub focus: DVec3,
+    run: Run,
     limit: Duration,
     in_flight: Option<wgpu::SubmissionIndex>,
     /// What wgpu refused outside the runner's trials. By default it would panic.
@@ -42,22 +47,58 @@ impl Session {
         adjust: impl FnOnce(Options) -> Options,
         gpu: impl FnOnce() -> Result<Gpu, Failure>,
     ) -> Result<Self, Failure> {
-        let (graph, _) = run.graph_and_scene()?;
+        let (graph, scene) = run.graph_and_scene()?;
+        let world = scene.map(|scene| run.heightmap.open(scene)).transpose()?;
         let gpu = gpu()?;
         let mut runner = Runner::new(&gpu.device, &gpu.queue, adjust(run.settings.options(graph)));
         let focus = run.look.unwrap_or(DVec3::ZERO);
         runner.camera = run.camera(Camera::default().eye(), focus);
         let (gpu, runner) = (ManuallyDrop::new(gpu), ManuallyDrop::new(runner));
-        let session = Self {
-            gpu,
-            runner,
-            focus,
-            limit: run.frame_limit.unwrap_or(limit),
+        let mut session = Self { gpu, runner, world: None, focus, run: run.clone(), limit: run.frame_limit.unwrap_or(limit),
             in_flight: None,
             refused: Arc::default(),
         };
         session.catch_errors();
+        world.into_iter().for_each(|world| session.show(world));
         Ok(session)
+    }
+
+    /// Makes this the world, and frames it as far as the command line leaves the camera free.
+    pub fn show(&mut self, world: World) {
+        let [width, height] = self.runner.size().map(f64::from);
+        let (eye, look) = world.framing(self.runner.camera.fov, width / height);
+        (self.runner.camera, self.focus, self.world) = (self.run.camera(eye, look), self.run.look.unwrap_or(look), Some(world));
+        (self.run.eye, self.run.look) = (None, None);
+    }
+
+    /// Sends the world's changes to the graph. A graph that draws voxels and was given none gets the showcase.
+    pub fn update_world(&mut self) -> Result<(), Diagnostic> {
+        if self.world.is_none() && World::update_pass(&mut self.runner).is_some() {
+            self.show(World::new(Scene::showcase()));
+        }
+        self.world.as_mut().map_or(Ok(()), |world| world.update(&mut self.runner))
+    }
+
+    /// Runs the pass that builds the tree alone, until `done`. No frame is counted, so how long it took never shows.
+    pub fn load_world(&mut self, done: fn(&World) -> bool) -> Result<(), Failure> {
+        let Some(pass) = World::update_pass(&mut self.runner) else {
+            let unused = |scene: &Path| Diagnostic::in_file(scene, "the graph draws no voxels, so it cannot show this scene").help(format!("leave it out, or let it `extends: \"{GRAPH}\"`"));
+            return self.run.graph_and_scene()?.1.map_or(Ok(()), |scene| Err(unused(scene).into()));
+        };
+        // A reset of the tree by a save is heard of only after a round.
+        for round in 0.. {
+            self.update_world()?;
+            self.runner.wait_for_settings();
+            let is_off = self.runner.plan().is_some_and(|plan| plan.passes().iter().any(|row| *row.path == pass && row.idle.is_some()));
+            if is_off || (round > 0 && self.world.as_ref().is_none_or(done)) {
+                break;
+            }
+            let mut encoder = self.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("load") });
+            self.runner.record_only(&mut encoder, &pass)?;
+            self.gpu.wait(Some(self.gpu.queue.submit([encoder.finish()])), self.limit.max(BATCH_FRAME_LIMIT / 10))?;
+            self.check()?;
+        }
+        Ok(())
     }
 
     /// A session with no window whose frames are each 1/60 s long, with its graph loaded.

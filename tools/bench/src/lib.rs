@@ -1,5 +1,7 @@
 //! What the benchmarks share.
 
+pub mod scenes;
+
 use std::time::Instant;
 
 /// The middle one of `samples`.

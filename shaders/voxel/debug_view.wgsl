@@ -1,0 +1,35 @@
+// Shows the visibility buffer as it is. Writes `output`.
+
+#import "seen.wgsl"
+
+struct Params {
+    show: u32,
+}
+
+var<uniform> params: Params;
+var output: texture_storage_2d<rgba16float, write>;
+
+const SHOW_STEPS = 1u;
+const SHOW_NORMALS = 2u;
+
+// Black for no steps, and then blue, green, yellow, red and white for every sixteen more.
+fn heat(steps: u32) -> vec3f {
+    var colors = array(vec3f(0), vec3f(0.02, 0.1, 0.8), vec3f(0.02, 0.7, 0.1), vec3f(0.9, 0.8, 0.02), vec3f(0.9, 0.03, 0.02), vec3f(1));
+    let stop = min(steps / 16, 4);
+    return mix(colors[stop], colors[stop + 1], min(f32(steps - 16 * stop) / 16, 1));
+}
+
+@compute @workgroup_size(8, 8)
+fn debug_view(@builtin(global_invocation_id) id: vec3u) {
+    if !in_picture(id.xy) {
+        return;
+    }
+    let hit = seen_at(id.xy, pixel_ray(id.xy));
+    var color = vec3f(select(200 / (200 + hit.distance), 0, hit.face == FACE_NONE));
+    if params.show == SHOW_STEPS {
+        color = heat(hit.steps);
+    } else if params.show == SHOW_NORMALS {
+        color = vec3f(face_normal(hit.face)) * 0.5 + 0.5;
+    }
+    textureStore(output, id.xy, vec4f(color, 1));
+}

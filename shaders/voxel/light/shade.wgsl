@@ -1,0 +1,127 @@
+// Reads the visibility buffer, `sunlight` and `ambient`, and writes `hdr`. From metal and glass it follows further
+// rays, and lights what they meet more simply: by the sun and the open sky.
+
+#import "../seen.wgsl"
+#import "paths.wgsl"
+
+struct Params {
+    bounces: u32,
+}
+
+var<uniform> params: Params;
+var sunlight: texture_2d<f32>;
+var ambient: texture_2d<f32>;
+var hdr: texture_storage_2d<rgba16float, write>;
+
+// A ray, and the part of its light that reaches the pixel.
+struct Path {
+    ray: Ray,
+    part: vec3f,
+}
+
+// A path that carries less than this is dropped.
+const FAINT = 0.02;
+
+// The sun's glint, by the GGX distribution (Walter et al., 2007).
+fn glint(material: Material, normal: vec3f, direction: vec3f) -> f32 {
+    let width = max(material.roughness * material.roughness, 0.02);
+    let cosine = dot(normal, normalize(sky.sun_direction - direction));
+    let spread = cosine * cosine * (width * width - 1) + 1;
+    return min(width * width / (4 * spread * spread), 40);
+}
+
+// What a surface sends back along a ray, but for what it mirrors sharply or lets through.
+fn surface_light(material: Material, normal: vec3f, direction: vec3f, sun: vec3f, around: vec3f) -> vec3f {
+    let mirrored = mirrored_part(material, -dot(direction, normal));
+    let scattered = material.color * material.opacity * (1 - material.metalness) * (1 - mirrored);
+    return glow(material) + scattered * (sun + around) + mirrored * (sun * glint(material, normal, direction) + around * material.roughness);
+}
+
+// Bends a direction at a surface, or mirrors it where it cannot get through.
+fn bent(direction: vec3f, normal: vec3f, ratio: f32) -> vec3f {
+    let through = refract(direction, normal, ratio);
+    return select(through, reflect(direction, normal), dot(through, through) == 0);
+}
+
+// Takes a path through the clear voxel that it has hit, and all of that material behind it. If another material
+// follows at once, that is `next`, since no trace can start between two voxels.
+fn go_through(path: Path, hit: Hit, id: u32, next: ptr<function, Hit>) -> Path {
+    let material = materials[id];
+    let entering = hit.face != FACE_INSIDE;
+    let inwards = select(path.ray.direction, bent(path.ray.direction, vec3f(face_normal(hit.face)), 1 / material.ior), entering);
+    let inside = ray_from(path.ray, hit.distance, hit.voxel, inwards);
+    let border = cross_material(inside, id);
+    let part = path.part * light_through(material, border.hit.distance);
+    if border.material != 0 {
+        *next = border.hit;
+        return Path(inside, part);
+    }
+    let normal = vec3f(face_normal(border.hit.face));
+    let outwards = bent(inwards, normal, material.ior);
+    if dot(outwards, normal) > 0 {
+        return Path(ray_off(inside, border.hit, outwards), part);
+    }
+    return Path(ray_from(inside, border.hit.distance, border.hit.voxel, outwards), part);
+}
+
+fn pixel_light(pixel: vec2u) -> vec3f {
+    var path = Path(pixel_ray(pixel), vec3f(1));
+    var hit = seen_at(pixel, path.ray);
+    // The first surface's mirror image waits while what is behind it is followed.
+    var waiting = Path(path.ray, vec3f(0));
+    var light = vec3f(0);
+    for (var bounce = 0u; ; bounce++) {
+        var onward = Path(path.ray, vec3f(0));
+        var known = miss(0);
+        if hit.face == FACE_NONE {
+            light += path.part * (sky_radiance(path.ray.direction) + select(vec3f(0), sun_disc(path.ray.direction), bounce == 0));
+        } else {
+            let id = material_of(hit.voxel);
+            let material = materials[id];
+            let normal = vec3f(face_normal(hit.face));
+            var sun = textureLoad(sunlight, pixel, 0).rgb;
+            var around = textureLoad(ambient, pixel, 0);
+            if bounce > 0 {
+                sun = sun_reaching(path.ray, hit);
+            }
+            if bounce > 0 || around.a == 0 {
+                around = vec4f(open_sky(normal), 1);
+            }
+            let outside = f32(hit.face != FACE_INSIDE);
+            light += path.part * outside * surface_light(material, normal, path.ray.direction, sun * sun_on(normal), around.rgb);
+
+            let mirrored = mirrored_part(material, -dot(path.ray.direction, normal)) * outside;
+            onward = Path(ray_off(path.ray, hit, reflect(path.ray.direction, normal)), path.part * mirrored * (1 - material.roughness));
+            if is_clear(material) {
+                if bounce == 0 {
+                    waiting = onward;
+                } else {
+                    light += onward.part * sky_radiance(onward.ray.direction);
+                }
+                onward = go_through(Path(path.ray, path.part * (1 - mirrored)), hit, id, &known);
+            }
+        }
+        if largest(onward.part) < FAINT || bounce >= params.bounces {
+            light += onward.part * open_sky(onward.ray.direction);
+            onward = waiting;
+            waiting.part = vec3f(0);
+            known = miss(0);
+            if largest(onward.part) == 0 {
+                break;
+            }
+        }
+        path = onward;
+        hit = known;
+        if hit.face == FACE_NONE {
+            hit = trace(path.ray, 0, FAR);
+        }
+    }
+    return light;
+}
+
+@compute @workgroup_size(8, 8)
+fn shade(@builtin(global_invocation_id) id: vec3u) {
+    if in_picture(id.xy) {
+        textureStore(hdr, id.xy, vec4f(pixel_light(id.xy), 1));
+    }
+}

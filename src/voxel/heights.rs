@@ -1,0 +1,83 @@
+//! Terrain as a height for each column, which takes far less memory than its voxels would.
+
+use glam::IVec3;
+
+use super::scene::{BRICK, Block};
+use super::{AIR, MaterialId, Region, Voxels};
+
+#[derive(Clone, Debug)]
+pub(super) struct Heights {
+    pub width: usize,
+    /// In rows along x.
+    pub heights: Vec<u32>,
+    /// Each material with the y that it starts at, rising from 0.
+    pub layers: Vec<(i32, MaterialId)>,
+    /// For each column, or for none: the material of as much of it as can be seen from above or the sides.
+    pub skins: Vec<MaterialId>,
+}
+
+impl Heights {
+    pub fn new(width: usize, heights: Vec<u32>, layers: Vec<(i32, MaterialId)>, skins: Vec<MaterialId>) -> Result<Self, String> {
+        let rising = layers.first().is_some_and(|layer| layer.0 == 0) && layers.is_sorted_by(|a, b| a.0 < b.0);
+        if heights.is_empty() || !heights.len().is_multiple_of(width) || !(skins.is_empty() || skins.len() == heights.len()) {
+            Err(format!("{} heights do not fill rows of {width}", heights.len()))
+        } else if !rising || layers.iter().any(|layer| layer.1 == AIR) || skins.contains(&AIR) {
+            Err("its layers must rise from y = 0, and none can be air".to_owned())
+        } else {
+            Ok(Self { width, heights, layers, skins })
+        }
+    }
+
+    pub fn size(&self) -> IVec3 {
+        let top = self.heights.iter().max().map_or(0, |top| *top as usize);
+        IVec3::from([self.width, top, self.heights.len() / self.width].map(|side| side.try_into().unwrap_or(i32::MAX)))
+    }
+
+    pub fn highest_material(&self) -> MaterialId {
+        self.layers.iter().map(|layer| layer.1).chain(self.skins.iter().copied()).max().unwrap_or(AIR)
+    }
+
+    /// Where a column's skin starts, and where it ends.
+    fn column(&self, x: i32, z: i32) -> (i32, i32) {
+        let height = |x: i32, z: i32| {
+            let (x, z) = (x.clamp(0, self.width as i32 - 1), z.clamp(0, (self.heights.len() / self.width) as i32 - 1));
+            self.heights[z as usize * self.width + x as usize] as i32
+        };
+        let top = self.heights[z as usize * self.width + x as usize] as i32;
+        if self.skins.is_empty() {
+            return (top, top);
+        }
+        ([(1, 0), (-1, 0), (0, 1), (0, -1)].map(|(dx, dz)| height(x + dx, z + dz)).into_iter().fold(top - 1, i32::min).max(0), top)
+    }
+
+    /// For each column of bricks: a box for each layer up to the lowest surface, and bricks from there up.
+    pub fn blocks(&self, within: Region) -> Vec<Block> {
+        let ground = Region { min: within.min.with_y(0), max: within.max.with_y(within.size().y.min(1)) };
+        let mut blocks = Vec::new();
+        for tile in ground.cubes(16 * BRICK).flat_map(|patch| patch.meet(ground).cubes(BRICK)).map(|tile| tile.meet(ground)) {
+            let columns = tile.voxels().map(|at| self.column(at.x, at.z));
+            let (low, top) = columns.fold((i32::MAX, 0), |(low, top), column| (low.min(column.0), top.max(column.1)));
+            let slab = |from: i32, to: i32| Region { min: tile.min.with_y(from), max: tile.max.with_y(to) }.meet(within);
+            let buried = low & -BRICK;
+            let ends = self.layers.iter().skip(1).map(|layer| layer.0).chain([i32::MAX]);
+            blocks.extend(self.layers.iter().zip(ends).map(|((start, material), end)| (slab(*start, end.min(buried)), Some(*material))));
+            blocks.extend((buried..top).step_by(BRICK as usize).map(|y| (slab(y, top.min(y + BRICK)), None)));
+        }
+        blocks.retain(|(region, _)| !region.is_empty());
+        blocks
+    }
+
+    pub fn read(&self, voxels: &mut Voxels) {
+        let whole = Region::new(IVec3::ZERO, IVec3::new(self.width as i32, i32::MAX, (self.heights.len() / self.width) as i32));
+        let Region { min, max } = voxels.region.meet(whole);
+        let layer = |y: i32| self.layers[self.layers.partition_point(|layer| layer.0 <= y) - 1].1;
+        let (layers, row): (Vec<_>, _) = ((min.y..max.y).map(layer).collect(), voxels.region.size().x as usize);
+        for foot in (Region { min, max: max.with_y(max.y.min(min.y + 1)) }).voxels() {
+            let (skin, top) = self.column(foot.x, foot.z);
+            let column = voxels.materials[voxels.region.index(foot)..].iter_mut().step_by(row);
+            for ((y, voxel), layer) in (min.y..top).zip(column).zip(&layers) {
+                *voxel = if y < skin { *layer } else { self.skins[foot.z as usize * self.width + foot.x as usize] };
+            }
+        }
+    }
+}
