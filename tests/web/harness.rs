@@ -121,7 +121,7 @@ impl Page {
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
         for (entry, overrides) in kernels {
             let constants = &Vec::from_iter(overrides.iter().map(|name| (name.as_str(), 1.0)));
-            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            let _pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(entry),
                 layout: None,
                 module,
