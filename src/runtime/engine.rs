@@ -102,7 +102,7 @@ impl Engine {
         let device = &backend.pipelines.device;
         let (mut store, mut pool, mut due) =
             old.map(|old| (old.store.clone(), old.pool.clone(), old.due.clone())).unwrap_or_default();
-        store.prune(&setup.graph);
+        let mut resets = store.prune(&setup.graph);
         due.prune(&setup.graph);
         let (tried, verdict) = scoped(device, || {
             let mut variant = Variant::new(device, schedule, None, &setup.busiest())?;
@@ -124,7 +124,8 @@ impl Engine {
         if let Some(error) = if_ready(verdict).flatten() {
             return Err(Diagnostic::in_file(&setup.graph.file, format!("wgpu refuses the graph: {error}")).into());
         }
-        let (variant, latest, chores, resets) = tried?;
+        let (variant, latest, chores, more_resets) = tried?;
+        resets.extend(old.iter().flat_map(|old| old.resets.clone()).chain(more_resets));
         backend.submit(chores);
         let queues = (0..setup.graph.resources.len())
             .filter(|resource| setup.graph.resources[*resource].life == Life::Queue)

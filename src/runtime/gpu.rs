@@ -108,6 +108,13 @@ impl Gpu {
     }
 }
 
+/// wgpu has no way to ask, and keeps its one callback for the host; but a lost device makes only invalid buffers.
+pub(super) fn is_lost(device: &wgpu::Device) -> bool {
+    let (size, usage) = (wgpu::MAP_ALIGNMENT, wgpu::BufferUsages::MAP_WRITE);
+    let probe = device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: true });
+    probe.get_mapped_range(..).is_err()
+}
+
 /// Runs `work`, and gives what wgpu has to say against it.
 pub(super) fn scoped<T, F: FnOnce() -> T>(
     device: &wgpu::Device,

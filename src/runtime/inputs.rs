@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 use super::memory::fresh_id;
 use super::store::{Stored, write_texture};
 use crate::lang::expr::{Env, Indices};
-use crate::schedule::Graph;
 use crate::schedule::desc::Desc;
 use crate::schedule::graph::{Life, Resource};
-use crate::source::Diagnostic;
+use crate::schedule::{Graph, Settings};
+use crate::source::{Diagnostic, Diagnostics};
 
 #[derive(Default)]
 pub(super) struct Inputs {
@@ -18,6 +18,8 @@ pub(super) struct Inputs {
     contents: FxHashMap<String, (u64, Vec<u8>)>,
     queues: FxHashMap<String, VecDeque<u8>>,
     pub uploaded: u64,
+    /// Something was given when there was no graph to check it against.
+    pub unchecked: bool,
 }
 
 pub(super) fn stride(resource: &Resource) -> usize {
@@ -32,6 +34,7 @@ pub(super) fn check(graph: &Graph, env: &Env, path: &str, life: Life, bytes: usi
         _ if resource.life != life => Some(
             if life == Life::Queue { "is not a queue" } else { "is not an `Input` that keeps its contents" }.to_owned(),
         ),
+        _ if *resource.path != *path => Some("has an index, but the rounds of a `Repeat` share one input".to_owned()),
         (Some(texture), _) => {
             let texels = eval(&texture.size).lanes().iter().product::<f64>() * eval(&texture.layers).x();
             let needed = texels as usize * texture.format.block_copy_size(None).unwrap_or(4) as usize;
@@ -59,6 +62,18 @@ pub(super) fn check(graph: &Graph, env: &Env, path: &str, life: Life, bytes: usi
 }
 
 impl Inputs {
+    /// Checks what was taken on trust, and forgets what does not fit.
+    pub fn check_unchecked(&mut self, graph: &Graph, settings: &Settings) -> Result<(), Diagnostics> {
+        let mut errors = Diagnostics::default();
+        if std::mem::take(&mut self.unchecked) {
+            let env = settings.env(graph);
+            let mut fits = |path: &str, life, bytes| errors.note(check(graph, &env, path, life, bytes)).is_some();
+            self.contents.retain(|path, (_, bytes)| fits(path, Life::Input, bytes.len()));
+            self.queues.retain(|path, waiting| waiting.is_empty() || fits(path, Life::Queue, waiting.len()));
+        }
+        errors.or(())
+    }
+
     pub fn write(&mut self, path: &str, bytes: &[u8]) {
         self.contents.insert(path.to_owned(), (fresh_id(), bytes.to_vec()));
     }
@@ -100,7 +115,11 @@ impl Inputs {
     /// Puts a queue's next `elements` in its buffer, with zeros where the last delivery was longer.
     pub fn deliver(&mut self, queue: &wgpu::Queue, resource: &Resource, elements: f64, stored: &mut Stored) {
         let length = elements as usize * stride(resource);
-        let waiting = self.queues.get_mut(&*resource.path).map_or(&[][..], |waiting| waiting.make_contiguous());
+        // Unwrapping the ring moves all that waits, so that is done only when a delivery reaches the seam.
+        let waiting = match self.queues.get_mut(&*resource.path) {
+            Some(waiting) if waiting.as_slices().0.len() < length => &*waiting.make_contiguous(),
+            waiting => waiting.map_or(&[][..], |waiting| waiting.as_slices().0),
+        };
         write_buffer(queue, stored, &waiting[..length], stored.fed.1);
         stored.fed.1 = length;
         self.uploaded += length as u64;

@@ -26,6 +26,7 @@ mod runner;
 mod store;
 mod timing;
 mod transfer;
+mod trial;
 mod uniforms;
 mod variant;
 

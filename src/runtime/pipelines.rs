@@ -1,11 +1,12 @@
 //! Compiles recipes, each once. Builds and frames share this cache.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::gpu::scoped;
+use crate::schedule::Schedule;
 use crate::schedule::recipe::{PipelineKey, Stages};
 use crate::source::{Diagnostic, Diagnostics};
 
@@ -21,26 +22,44 @@ pub(super) struct Pipeline {
 
 pub(super) struct Pipelines {
     pub device: wgpu::Device,
+    cache: Mutex<Cache>,
+}
+
+#[derive(Default)]
+struct Cache {
     /// Each with the number of the request that last wanted it.
-    cache: Mutex<FxHashMap<u64, (Pipeline, u64)>>,
-    requests: AtomicU64,
-    compiled: AtomicU64,
+    pipelines: FxHashMap<u64, (Pipeline, u64)>,
+    requests: u64,
+    /// Those of the last build, which may not have been swapped in yet.
+    reserved: FxHashSet<u64>,
+    /// By pass that has `override`s: the recipe and the pipeline that it last ran with.
+    overridden: FxHashMap<Arc<str>, (u64, u64)>,
+    compiled: u64,
+    compile_time: Duration,
 }
 
 impl Pipelines {
     pub fn new(device: &wgpu::Device) -> Arc<Self> {
-        Arc::new(Self { device: device.clone(), cache: Mutex::default(), requests: 0.into(), compiled: 0.into() })
+        Arc::new(Self { device: device.clone(), cache: Mutex::default() })
     }
 
-    pub fn compiled(&self) -> u64 {
-        self.compiled.load(Relaxed)
+    /// How many were compiled, and how long builds and changes have waited for that.
+    pub fn compiled(&self) -> (u64, Duration) {
+        let cache = self.cache.lock().unwrap();
+        (cache.compiled, cache.compile_time)
     }
 
     fn cached(&self, key: &PipelineKey) -> Option<Pipeline> {
-        let mut cache = self.cache.lock().unwrap();
-        let (pipeline, wanted) = cache.get_mut(&key.hash)?;
-        *wanted = self.requests.fetch_add(1, Relaxed);
+        let Cache { pipelines, requests, .. } = &mut *self.cache.lock().unwrap();
+        let (pipeline, wanted) = pipelines.get_mut(&key.hash)?;
+        *requests += 1;
+        *wanted = *requests;
         Some(pipeline.clone())
+    }
+
+    /// Keeps these from being trimmed, until the next call.
+    pub fn reserve(&self, keys: &[PipelineKey]) {
+        self.cache.lock().unwrap().reserved = keys.iter().map(|key| key.hash).collect();
     }
 
     pub fn missing<'a>(&self, keys: impl IntoIterator<Item = &'a PipelineKey>) -> Vec<PipelineKey> {
@@ -56,33 +75,45 @@ impl Pipelines {
         #[cfg(target_family = "wasm")]
         return Ok(self.insert(key, self.create(key)));
         #[cfg(not(target_family = "wasm"))]
-        self.start(key.clone()).join().unwrap_or_else(|panic| Err(refused(key, &panic))).map_err(Into::into)
+        Ok(self.compile_on_thread(key)?)
     }
 
     #[cfg(not(target_family = "wasm"))]
-    fn start(self: &Arc<Self>, key: PipelineKey) -> super::Job<Result<Pipeline, Diagnostic>> {
-        let pipelines = self.clone();
-        super::Job::spawn(async move || pipelines.compile_one(&key).await)
+    fn compile_on_thread(self: &Arc<Self>, key: &PipelineKey) -> Result<Pipeline, Diagnostic> {
+        let (pipelines, own) = (self.clone(), key.clone());
+        let job = super::Job::spawn(async move || pipelines.compile_one(&own).await);
+        job.join().unwrap_or_else(|panic| Err(refused(key, &panic)))
     }
 
     /// Natively it uses every core, and holds the thread that it is awaited on.
     pub async fn compile(self: &Arc<Self>, keys: &[PipelineKey]) -> Result<(), Diagnostics> {
-        let mut errors = Diagnostics::default();
+        if keys.is_empty() {
+            return Ok(());
+        }
+        let (start, mut errors) = (web_time::Instant::now(), Diagnostics::default());
         #[cfg(target_family = "wasm")]
         for key in keys {
             errors.note(self.compile_one(key).await);
         }
         #[cfg(not(target_family = "wasm"))]
         {
+            use std::sync::atomic::{AtomicUsize, Ordering};
+            let (next, faults) = (AtomicUsize::new(0), Mutex::new(std::collections::BTreeMap::new()));
+            let work = || {
+                let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+                for index in indices.take_while(|index| *index < keys.len()) {
+                    let fault = self.compile_on_thread(&keys[index]).err();
+                    faults.lock().unwrap().extend(fault.map(|fault| (index, fault)));
+                }
+            };
             let cores = std::thread::available_parallelism().map_or(1, usize::from);
-            let mut jobs: std::collections::VecDeque<_> =
-                keys.iter().take(cores).map(|key| self.start(key.clone())).collect();
-            for (index, key) in keys.iter().enumerate() {
-                let Some(job) = jobs.pop_front() else { break };
-                errors.note(job.join().unwrap_or_else(|panic| Err(refused(key, &panic))));
-                jobs.extend(keys.get(index + cores).map(|key| self.start(key.clone())));
-            }
+            std::thread::scope(|scope| {
+                (1..cores.min(keys.len())).for_each(|_| drop(scope.spawn(work)));
+                work();
+            });
+            errors.extend(faults.into_inner().unwrap().into_values());
         }
+        self.cache.lock().unwrap().compile_time += start.elapsed();
         errors.or(())
     }
 
@@ -95,18 +126,29 @@ impl Pipelines {
     }
 
     fn insert(&self, key: &PipelineKey, pipeline: Pipeline) -> Pipeline {
-        self.compiled.fetch_add(1, Relaxed);
-        self.cache.lock().unwrap().insert(key.hash, (pipeline.clone(), self.requests.fetch_add(1, Relaxed)));
+        let Cache { pipelines, requests, compiled, .. } = &mut *self.cache.lock().unwrap();
+        (*requests, *compiled) = (*requests + 1, *compiled + 1);
+        pipelines.insert(key.hash, (pipeline.clone(), *requests));
         pipeline
     }
 
-    /// Drops all but the `wanted` pipelines and a few recent ones.
-    pub fn trim(&self, wanted: &FxHashSet<u64>) {
-        let mut cache = self.cache.lock().unwrap();
-        let mut others: Vec<_> =
-            cache.iter().filter(|(hash, _)| !wanted.contains(hash)).map(|(hash, (_, when))| (*when, *hash)).collect();
+    /// Drops all but the pipelines of a schedule's graph and a few recent ones. Passes that are off keep theirs, so
+    /// that switching them on again compiles nothing.
+    pub fn trim(&self, schedule: &Schedule) {
+        let Cache { pipelines, reserved, overridden, .. } = &mut *self.cache.lock().unwrap();
+        let recipes = schedule.graph.nodes.iter().filter_map(|node| node.work()?.recipe());
+        let mut wanted: FxHashSet<u64> = recipes.map(|recipe| recipe.hash).collect();
+        overridden.retain(|_, (recipe, _)| wanted.contains(recipe));
+        for (pass, bound) in schedule.passes.iter().zip(&schedule.bound.passes) {
+            if let Some(key) = bound.pipeline.as_ref().filter(|key| !key.constants.is_empty()) {
+                overridden.insert(pass.path.clone(), (key.recipe.hash, key.hash));
+            }
+        }
+        wanted.extend(overridden.values().map(|(_, pipeline)| pipeline).chain(&*reserved));
+        let others = pipelines.iter().filter(|(hash, _)| !wanted.contains(hash));
+        let mut others: Vec<_> = others.map(|(hash, (_, when))| (*when, *hash)).collect();
         others.sort_unstable();
-        others.iter().rev().skip(SPARE).for_each(|(_, hash)| drop(cache.remove(hash)));
+        others.iter().rev().skip(SPARE).for_each(|(_, hash)| drop(pipelines.remove(hash)));
     }
 
     fn create(&self, key: &PipelineKey) -> Pipeline {

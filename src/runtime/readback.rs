@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
+use super::gpu::is_lost;
 use super::ops::texel_place;
 
 /// For each pass. A host that takes none loses the oldest, not its memory.
@@ -69,38 +70,57 @@ impl Source {
         encoder: &mut wgpu::CommandEncoder,
         spare: Option<wgpu::Buffer>,
     ) -> Transit {
-        let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
-        let buffer = spare.unwrap_or_else(|| {
-            device.create_buffer(&wgpu::BufferDescriptor {
-                label: Some("readback"),
-                size: self.size(),
-                usage,
-                mapped_at_creation: false,
-            })
-        });
+        let transit = Transit::start(device, encoder, spare, self.size(), self.row());
+        let buffer = &transit.buffer;
         match self {
-            Self::Buffer(from, bytes) => encoder.copy_buffer_to_buffer(from, bytes.start, &buffer, 0, self.size()),
+            Self::Buffer(from, bytes) => encoder.copy_buffer_to_buffer(from, bytes.start, buffer, 0, self.size()),
             Self::Texture(place, size) => {
                 let layout = wgpu::TexelCopyBufferLayout {
                     offset: 0,
                     bytes_per_row: Some(self.row().1 as u32),
                     rows_per_image: Some(size.height),
                 };
-                encoder.copy_texture_to_buffer(
-                    texel_place(place),
-                    wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
-                    *size,
-                );
+                encoder.copy_texture_to_buffer(texel_place(place), wgpu::TexelCopyBufferInfo { buffer, layout }, *size);
             }
         }
-        let mapped = Arc::new(OnceLock::new());
-        let report = mapped.clone();
-        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |result| _ = report.set(result.is_ok()));
-        Transit { buffer, row: self.row(), mapped }
+        transit
     }
 }
 
 impl Transit {
+    /// The buffer is mapped once `encoder` has been submitted and finished.
+    fn start(
+        device: &wgpu::Device,
+        encoder: &wgpu::CommandEncoder,
+        spare: Option<wgpu::Buffer>,
+        size: u64,
+        row: (usize, usize),
+    ) -> Self {
+        let (is_new, usage) = (spare.is_none(), wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
+        let descriptor = wgpu::BufferDescriptor { label: Some("readback"), size, usage, mapped_at_creation: false };
+        let buffer = spare.unwrap_or_else(|| device.create_buffer(&descriptor));
+        let mapped = Arc::new(OnceLock::new());
+        // To map a buffer that a lost device made is an error, which would panic in the host's `submit`.
+        if !(is_new && is_lost(device)) {
+            let report = mapped.clone();
+            encoder
+                .map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |result| _ = report.set(result.is_ok()));
+        }
+        Self { buffer, row, mapped }
+    }
+
+    /// One that carries nothing, and arrives only if the GPU finishes all that is in `encoder`.
+    pub fn receipt(device: &wgpu::Device, encoder: &mut wgpu::CommandEncoder, spare: Option<wgpu::Buffer>) -> Self {
+        const BYTES: usize = wgpu::COPY_BUFFER_ALIGNMENT as usize;
+        let receipt = Self::start(device, encoder, spare, BYTES as u64, (BYTES, BYTES));
+        encoder.clear_buffer(&receipt.buffer, 0, None);
+        receipt
+    }
+
+    pub fn has_arrived(&self) -> bool {
+        self.mapped.get() == Some(&true)
+    }
+
     /// Whether it has arrived or never will, as when its encoder was dropped.
     pub fn is_over(&self) -> bool {
         self.mapped.get().is_some() || Arc::strong_count(&self.mapped) == 1
@@ -108,7 +128,7 @@ impl Transit {
 
     /// The bytes, if it has arrived.
     pub fn take(&self) -> Option<Vec<u8>> {
-        self.mapped.get().filter(|mapped| **mapped)?;
+        self.has_arrived().then_some(())?;
         let padded = self.buffer.get_mapped_range(..).ok()?;
         let bytes = padded.chunks(self.row.1).map(|row| &row[..self.row.0]).collect::<Vec<_>>().concat();
         drop(padded);

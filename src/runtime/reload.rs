@@ -1,10 +1,11 @@
 //! Builds a graph beside the running one. A job waits for a save, links the files and compiles what is new, so that
 //! the frame's thread is left only the swap.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use super::clock::Moment;
+use super::gpu::is_lost;
 use super::job::{Job, catch};
 use super::migrate::Migration;
 use super::pipelines::Pipelines;
@@ -12,7 +13,7 @@ use super::planner::Setup;
 use crate::schedule::graph::{Action, Life};
 use crate::schedule::recipe::PipelineKey;
 use crate::schedule::{Abilities, Graph, Loader, Root, Schedule, Settings};
-use crate::source::{Diagnostic, Diagnostics, Files};
+use crate::source::{Diagnostic, Diagnostics, Files, fingerprint};
 
 pub(super) type Built = Result<Arc<Graph>, Diagnostics>;
 
@@ -38,6 +39,8 @@ struct Builder {
     root: Root,
     natives: Vec<String>,
     loader: Mutex<Loader>,
+    /// The files of the last graph that linked.
+    linked: Mutex<Vec<PathBuf>>,
     running: Mutex<Running>,
     #[cfg(not(target_family = "wasm"))]
     watcher: Option<crate::source::Watcher>,
@@ -60,6 +63,16 @@ pub(super) fn pipelines_of(schedule: &Schedule, old: Option<&Graph>) -> Vec<Pipe
     schedule.bound.passes.iter().filter_map(|pass| pass.pipeline.clone()).chain(migrations).collect()
 }
 
+/// With an element in each input that is still empty, so that the host's first write finds the passes over it compiled.
+fn with_inputs_filled(graph: &Graph, settings: &Settings) -> Settings {
+    let mut settings = settings.clone();
+    for input in graph.resources.iter().filter(|resource| resource.life == Life::Input) {
+        let bytes = settings.input_bytes.entry(input.path.to_string()).or_default();
+        *bytes = input.buffer().map_or(0, |buffer| buffer.shape.size(1)).max(*bytes);
+    }
+    settings
+}
+
 impl Reloader {
     /// Starts the first build.
     pub fn new(files: &Files, root: Root, natives: Vec<String>, watch: bool, running: Running) -> Self {
@@ -68,6 +81,7 @@ impl Reloader {
             root,
             natives,
             loader: Mutex::new(Loader::new(files, Abilities { limits: device.limits(), features: device.features() })),
+            linked: Mutex::default(),
             running: Mutex::new(running),
             #[cfg(not(target_family = "wasm"))]
             watcher: watch.then(|| crate::source::Watcher::new(files)),
@@ -131,9 +145,19 @@ impl Drop for Reloader {
 impl Builder {
     fn link(&self) -> Built {
         let mut loader = self.loader.lock().unwrap();
+        let known = fingerprint(loader.snapshot.paths().collect::<Vec<_>>());
         let graph = catch(|| loader.load(&self.root)).unwrap_or_else(|panic| Err(crashed(&self.root.file, &panic)));
-        #[cfg(not(target_family = "wasm"))]
-        self.watcher.iter().for_each(|watcher| watcher.arm(&loader.snapshot));
+        let mut linked = self.linked.lock().unwrap();
+        if graph.is_ok() {
+            *linked = loader.snapshot.paths().map(Path::to_owned).collect();
+        } else {
+            // An error may have kept the build from these. A save of one is still a save, and they stay in the caches.
+            linked.iter().for_each(|path| drop(loader.snapshot.bytes(path, None)));
+        }
+        if known != fingerprint(loader.snapshot.paths().collect::<Vec<_>>()) {
+            #[cfg(not(target_family = "wasm"))]
+            self.watcher.iter().for_each(|watcher| watcher.arm(&loader.snapshot));
+        }
         graph
     }
 
@@ -144,28 +168,29 @@ impl Builder {
     /// Waits for a save, and builds the state of the files that follows it. `None` once the runner is gone.
     #[cfg(not(target_family = "wasm"))]
     async fn rebuild(&self) -> Option<Built> {
-        use std::time::Duration;
+        use std::time::{Duration, Instant};
         /// An error may be a glimpse of a save that takes several steps, so it is held back for this long.
         const GRACE: Duration = Duration::from_millis(60);
-        const MAX_RESTARTS: usize = 8;
+        /// A build that a save overtakes starts again, but a stream of saves must not starve the screen.
+        const MAX_RESTARTS: usize = 4;
 
         let watcher = self.watcher.as_ref()?;
-        let changes_within = |patience| watcher.wait(&self.loader.lock().unwrap().snapshot, patience);
+        let changes_within = |patience| watcher.wait(&mut self.loader.lock().unwrap().snapshot, patience);
         changes_within(Duration::MAX).then_some(())?;
-        let mut linked = self.link();
-        for _ in 0..MAX_RESTARTS {
-            if watcher.is_busy() {
-                watcher.settle();
+        let (start, mut restarts) = (Instant::now(), 0);
+        loop {
+            let may_restart = restarts < MAX_RESTARTS && start.elapsed() < crate::source::LONGEST_SAVE;
+            let overtaken = || may_restart && watcher.was_overtaken(&mut self.loader.lock().unwrap().snapshot);
+            restarts += 1;
+            let built = match self.link() {
+                Ok(_) if overtaken() => continue,
+                Ok(graph) => self.compile(graph).await,
+                errors => errors,
+            };
+            if !(overtaken() || may_restart && built.is_err() && changes_within(GRACE)) {
+                return Some(built);
             }
-            if !changes_within(if linked.is_ok() { Duration::ZERO } else { GRACE }) {
-                break;
-            }
-            linked = self.link();
         }
-        Some(match linked {
-            Ok(graph) => self.compile(graph).await,
-            errors => errors,
-        })
     }
 
     async fn compile(&self, graph: Arc<Graph>) -> Built {
@@ -183,9 +208,18 @@ impl Builder {
                 errors.push(error.suggest(call, &self.natives));
             }
         }
-        let schedule = errors.note(Setup::new(&graph, &settings, &moment, false).schedule(None));
-        let keys = errors.or(schedule)?.map_or(Vec::new(), |schedule| pipelines_of(&schedule, old.as_deref()));
-        pipelines.compile(&pipelines.missing(&keys)).await?;
+        let plan = |settings: &Settings| Setup::new(&graph, settings, &moment, false).schedule(None);
+        if !errors.is_empty() {
+            errors.note(plan(&settings));
+            return Err(errors);
+        }
+        // One that cannot be planned is left to the runner, whose settings may yet change.
+        let schedule = plan(&with_inputs_filled(&graph, &settings)).or_else(|_| plan(&settings));
+        let keys = schedule.map_or(Vec::new(), |schedule| pipelines_of(&schedule, old.as_deref()));
+        pipelines.reserve(&keys);
+        let compiled = pipelines.compile(&pipelines.missing(&keys)).await;
+        // A lost device refuses everything, and the runner will compile for the next.
+        compiled.or_else(|errors| if is_lost(&pipelines.device) { Ok(()) } else { Err(errors) })?;
         Ok(graph)
     }
 }

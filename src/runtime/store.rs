@@ -12,7 +12,7 @@ use super::migrate::{self, Migration};
 use super::ops::{Op, texel_place};
 use super::pipelines::Pipelines;
 use super::transfer::{self, Filling};
-use crate::lang::expr::Env;
+use crate::lang::expr::{Env, Varies};
 use crate::schedule::desc::{Desc, TextureDesc};
 use crate::schedule::graph::{Cause, Init, Life, Resource, without_indices};
 use crate::schedule::{Graph, Instance, Size};
@@ -37,6 +37,8 @@ pub(super) struct Stored {
     /// Each cause of a reset: the hash of its name, and of its value.
     causes: Vec<(u64, u64)>,
     seeded_by: Vec<u64>,
+    /// The hash of the numbers of its `init`.
+    init: u64,
 }
 
 /// Brings stored resources in line with a graph.
@@ -58,12 +60,14 @@ pub(super) struct Chores {
 }
 
 impl Store {
-    /// Drops what `graph` no longer keeps.
-    pub fn prune(&mut self, graph: &Graph) {
+    /// Drops what `graph` no longer keeps, and gives the resets that this amounts to.
+    pub fn prune(&mut self, graph: &Graph) -> Vec<(String, String)> {
         let life = |path: &str| {
             graph.resource_paths.get(&without_indices(path)).map(|resource| graph.resources[*resource].life)
         };
-        self.0.retain(|path, stored| life(path) == Some(stored.life));
+        let dropped = self.0.extract_if(|path, stored| life(path) != Some(stored.life));
+        let state = dropped.filter(|(_, stored)| stored.life == Life::Persistent);
+        state.map(|(path, _)| (path.to_string(), "the graph no longer has it as persistent".to_owned())).collect()
     }
 
     pub fn persistent(&self) -> impl Iterator<Item = &str> {
@@ -81,16 +85,23 @@ impl Upkeep<'_> {
         let causes: Vec<_> =
             resource.reset_on.iter().map(|cause| (fingerprint(name(cause)), self.value(cause, instance))).collect();
         let shape = resource.buffer().map(|buffer| &buffer.shape);
+        let init = self.init(resource, instance);
         let Some(stored) = store.0.get_mut(&instance.path) else {
             let (homes, generation) = (vec![self.create(instance, size)], fresh_id());
             let (life, shape, seeded_by) = (resource.life, shape.cloned(), resource.seeded_by.clone());
             store.0.insert(
                 instance.path.clone(),
-                Stored { homes, generation, version: generation, fed: (0, 0), life, shape, causes, seeded_by },
+                Stored { homes, generation, version: generation, fed: (0, 0), life, shape, causes, seeded_by, init },
             );
             return Ok(());
         };
         let reshaped = stored.homes[0].desc != size.desc || stored.shape.as_ref() != shape;
+        // With no state to lose, an edit to `init` shows at once. What the host wrote is uploaded again.
+        let stateless = resource.life == Life::Input || stored.version == stored.generation;
+        if std::mem::replace(&mut stored.init, init) != init && stateless && !reshaped {
+            self.fill(instance, size, &stored.homes[0]);
+            stored.restart();
+        }
         if !reshaped && stored.causes == causes && stored.seeded_by == resource.seeded_by {
             return Ok(());
         }
@@ -109,11 +120,17 @@ impl Upkeep<'_> {
             self.fill(instance, size, &stored.homes[0]);
         }
         if let Some(reason) = reason {
-            (stored.generation, stored.version, stored.fed) = (fresh_id(), fresh_id(), (0, 0));
+            stored.restart();
             self.chores.resets.extend((resource.life == Life::Persistent).then(|| (instance.path.to_string(), reason)));
         }
         (stored.shape, stored.causes, stored.seeded_by) = (shape.cloned(), causes, resource.seeded_by.clone());
         Ok(())
+    }
+
+    fn init(&self, resource: &Resource, instance: &Instance) -> u64 {
+        let Init::Numbers(numbers) = &resource.init else { return 0 };
+        let steady = numbers.iter().filter(|number| number.varies != Varies::EachFrame);
+        steady.fold(0, |hash, number| fingerprint((hash, number.eval(self.env, &instance.indices).bits())))
     }
 
     fn value(&self, cause: &Cause, instance: &Instance) -> u64 {
@@ -186,6 +203,11 @@ fn name(cause: &Cause) -> &str {
 }
 
 impl Stored {
+    fn restart(&mut self) {
+        let generation = fresh_id();
+        (self.generation, self.version, self.fed) = (generation, generation, (0, 0));
+    }
+
     fn reason_to_reset(
         &self,
         resource: &Resource,

@@ -74,6 +74,10 @@ impl Files {
         self.read_located(&self.locate(path.as_ref()))
     }
 
+    pub(super) fn is_on_disk(&self, located: &Path) -> bool {
+        !located.starts_with("@") && !self.memory.lock().unwrap().files.contains_key(located)
+    }
+
     pub(crate) fn read_located(&self, path: &Path) -> io::Result<Arc<[u8]>> {
         if let Some(bytes) = self.memory.lock().unwrap().files.get(path) {
             return Ok(bytes.clone());

@@ -13,7 +13,7 @@ pub(crate) use files::write_atomically;
 pub(crate) use snapshot::Snapshot;
 pub(crate) use span::{SourceFile, Span};
 #[cfg(not(target_family = "wasm"))]
-pub(crate) use watch::Watcher;
+pub(crate) use watch::{LONGEST_SAVE, Watcher};
 
 /// A hash that stands in for the value when only "has it changed?" is asked.
 pub(crate) fn fingerprint(value: impl std::hash::Hash) -> u64 {

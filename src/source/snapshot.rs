@@ -3,15 +3,18 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use super::{Diagnostic, Files, SourceFile, Span, fingerprint};
 
 const MAX_TEXT_BYTES: usize = 16 << 20;
 
-/// A file this large is read again only if its length or date has changed. Smaller ones always are, since two
-/// quick saves can share both.
+/// A file this large is read again only if its [`Stamp`] has changed. Smaller ones always are, since a copy that keeps
+/// dates can leave the stamp as it was.
 const LARGE_BYTES: usize = 256 << 10;
+
+/// Two saves this close together can have one date, on the coarsest file systems.
+const DATE_STEP: Duration = Duration::from_secs(2);
 
 /// Reads each file once, so that a build sees one state of it, and knows afterwards whether that is still its state.
 /// Files that could not be read count too: their appearing is a change.
@@ -25,7 +28,7 @@ pub(crate) struct Snapshot {
 
 #[derive(Clone)]
 struct Seen {
-    stamp: Option<(u64, SystemTime)>,
+    stamp: Option<Stamp>,
     contents: Result<Contents, String>,
 }
 
@@ -35,15 +38,30 @@ pub(crate) struct Contents {
     pub hash: u64,
 }
 
-fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
-    let metadata = std::fs::metadata(path).ok()?;
-    Some((metadata.len(), metadata.modified().ok()?))
+/// Where a path leads, and the length and the date of the file there.
+type Stamp = (PathBuf, u64, SystemTime);
+
+/// Only a large file on disk has one, and only once another save would change it.
+fn stamp(files: &Files, path: &Path) -> Option<Stamp> {
+    let metadata = files.is_on_disk(path).then(|| std::fs::metadata(path).ok())??;
+    let date = metadata.modified().ok().filter(|_| metadata.len() > LARGE_BYTES as u64)?;
+    (date.elapsed().ok()? > DATE_STEP).then_some((path.canonicalize().ok()?, metadata.len(), date))
 }
 
 impl Seen {
-    fn is_large_and_untouched(&self, path: &Path) -> bool {
-        let large = self.contents.as_ref().is_ok_and(|contents| contents.bytes.len() > LARGE_BYTES);
-        large && self.stamp.is_some() && self.stamp == stamp(path)
+    fn is_large_and_untouched(&self, files: &Files, path: &Path) -> bool {
+        self.contents.is_ok() && self.stamp.is_some() && self.stamp == stamp(files, path)
+    }
+
+    fn is_stale(&mut self, files: &Files, path: &Path) -> bool {
+        if self.is_large_and_untouched(files, path) {
+            return false;
+        }
+        let then = self.contents.as_ref().map(|contents| &contents.bytes).ok();
+        let stamp = then.filter(|bytes| bytes.len() > LARGE_BYTES).and_then(|_| stamp(files, path));
+        let stale = files.read_located(path).ok().as_ref() != then;
+        self.stamp = stamp.filter(|_| !stale);
+        stale
     }
 }
 
@@ -65,11 +83,14 @@ impl Snapshot {
     /// Reads a file. An error points at `named_at`, the place that asks for it.
     pub fn bytes(&mut self, path: &Path, named_at: Option<&Span>) -> Result<Contents, Diagnostic> {
         let seen = self.seen.entry(path.to_owned()).or_insert_with(|| {
-            self.earlier.remove(path).filter(|seen| seen.is_large_and_untouched(path)).unwrap_or_else(|| {
-                let stamp = stamp(path);
-                let contents = self.files.read_located(path).map(|bytes| Contents { hash: fingerprint(&bytes), bytes });
-                Seen { stamp, contents: contents.map_err(|error| error.to_string()) }
-            })
+            self.earlier.remove(path).filter(|seen| seen.is_large_and_untouched(&self.files, path)).unwrap_or_else(
+                || {
+                    let stamp = stamp(&self.files, path);
+                    let contents =
+                        self.files.read_located(path).map(|bytes| Contents { hash: fingerprint(&bytes), bytes });
+                    Seen { stamp, contents: contents.map_err(|error| error.to_string()) }
+                },
+            )
         });
         seen.contents.clone().map_err(|cause| {
             let message = format!("cannot read `{}`: {cause}", path.display());
@@ -95,17 +116,19 @@ impl Snapshot {
         self.seen.keys().map(PathBuf::as_path)
     }
 
+    #[cfg(not(target_family = "wasm"))]
+    pub(super) fn on_disk(&self) -> impl Iterator<Item = &Path> {
+        self.paths().filter(|path| self.files.is_on_disk(path))
+    }
+
     /// Changes when the contents of any file do.
     pub fn hash(&self) -> u64 {
         let hashes = self.seen.values().map(|seen| seen.contents.as_ref().map(|contents| contents.hash).ok());
         fingerprint(hashes.collect::<Vec<_>>())
     }
 
-    pub fn is_stale(&self) -> bool {
-        self.seen.iter().any(|(path, seen)| {
-            let then = seen.contents.as_ref().map(|contents| &contents.bytes).ok();
-            !seen.is_large_and_untouched(path) && self.files.read_located(path).ok().as_ref() != then
-        })
+    pub fn is_stale(&mut self) -> bool {
+        self.seen.iter_mut().any(|(path, seen)| seen.is_stale(&self.files, path))
     }
 }
 

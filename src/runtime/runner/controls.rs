@@ -1,7 +1,7 @@
 //! What a host gives a running graph: params, toggles, its size, and the contents of inputs.
 //!
 //! Each shows in the next frame, unless it needs a pipeline that was never compiled. Before the first load is done,
-//! names cannot be checked and are taken on trust.
+//! names cannot be checked and are taken on trust. One that the graph cannot run with is undone, and reported.
 
 use super::Runner;
 use crate::lang::expr::Indices;
@@ -12,10 +12,13 @@ use crate::schedule::{Param, Settings};
 use crate::source::Diagnostic;
 
 impl Runner {
-    fn change(&mut self, change: impl FnOnce(&mut Settings)) {
+    fn change(&mut self, change: impl Fn(&mut Settings) + Send + 'static) {
         let before = self.settings.clone();
         change(&mut self.settings);
         if self.settings != before {
+            if self.is_ready() {
+                self.changes.push(Box::new(change));
+            }
             self.changed();
         }
     }
@@ -41,7 +44,8 @@ impl Runner {
                 setting = options[value.x() as usize].as_str().into();
             }
         }
-        self.change(|settings| drop(settings.params.insert(param.to_owned(), setting)));
+        let param = param.to_owned();
+        self.change(move |settings| drop(settings.params.insert(param.clone(), setting.clone())));
         Ok(())
     }
 
@@ -52,20 +56,22 @@ impl Runner {
 
     /// Gives a param back to the files.
     pub fn unset(&mut self, param: &str) {
-        self.change(|settings| drop(settings.params.remove(param)));
+        let param = param.to_owned();
+        self.change(move |settings| drop(settings.params.remove(&param)));
     }
 
     /// Switches a pass or a group on or off. A path without a `Repeat`'s index means every round.
     pub fn toggle(&mut self, pass: &str, on: bool) -> Result<(), Diagnostic> {
         self.graph.as_ref().map(|graph| graph.find_toggle(pass, Diagnostic::in_file_of(graph))).transpose()?;
-        self.change(|settings| settings.toggle(pass, on));
+        let pass = pass.to_owned();
+        self.change(move |settings| settings.toggle(&pass, on));
         Ok(())
     }
 
     /// Sets the size of `output`. State that does not depend on it stays.
     pub fn resize(&mut self, width: u32, height: u32) {
         if self.settings.size != [width, height] {
-            self.change(|settings| settings.size = [width, height]);
+            self.change(move |settings| settings.size = [width, height]);
         }
     }
 
@@ -78,7 +84,7 @@ impl Runner {
     pub fn keep(&mut self, resource: &str) -> Result<(), Diagnostic> {
         let path = crate::runtime::download::split_parts(resource).0.to_owned();
         self.graph.as_ref().map(|graph| graph.find_resource(&path)).transpose()?;
-        self.change(|settings| settings.kept.extend((!settings.kept.contains(&path)).then_some(path)));
+        self.change(move |settings| settings.kept.extend((!settings.kept.contains(&path)).then(|| path.clone())));
         Ok(())
     }
 
@@ -87,8 +93,12 @@ impl Runner {
         self.graph.iter().flat_map(|graph| &graph.resources).map(|resource| &*resource.path)
     }
 
-    fn check_input(&self, path: &str, life: Life, bytes: usize) -> Result<(), Diagnostic> {
-        self.graph.as_ref().map_or(Ok(()), |graph| inputs::check(graph, &self.settings.env(graph), path, life, bytes))
+    fn check_input(&mut self, path: &str, life: Life, bytes: usize) -> Result<(), Diagnostic> {
+        let Some(graph) = &self.graph else {
+            self.inputs.unchecked = true;
+            return Ok(());
+        };
+        inputs::check(graph, &self.settings.env(graph), path, life, bytes)
     }
 
     /// Replaces the contents of an `Input`: a buffer as WGSL lays it out, or all the texels of a texture.
@@ -96,7 +106,8 @@ impl Runner {
         let bytes: &[u8] = bytemuck::cast_slice(contents);
         self.check_input(input, Life::Input, bytes.len())?;
         self.inputs.write(input, bytes);
-        self.change(|settings| _ = settings.input_bytes.insert(input.to_owned(), bytes.len() as u64));
+        let (input, length) = (input.to_owned(), bytes.len() as u64);
+        self.change(move |settings| _ = settings.input_bytes.insert(input.clone(), length));
         Ok(())
     }
 

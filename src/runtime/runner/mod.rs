@@ -1,12 +1,12 @@
 //! A running graph: what hosts hold. This file has its life and its frames.
 
 mod controls;
+mod recover;
 mod results;
 mod swap;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use super::clock::{Clock, Moment};
 use super::engine::{Backend, Engine, Frame};
@@ -17,8 +17,9 @@ use super::pipelines::Pipelines;
 use super::readback::Readbacks;
 use super::reload::{Reloader, Running};
 use super::timing::Timer;
+use super::trial::Trials;
 use super::variant::Recording;
-use super::{Camera, Job, Options};
+use super::{Camera, Options};
 use crate::schedule::{Graph, Settings};
 use crate::source::{Diagnostic, Diagnostics};
 pub use results::Stats;
@@ -43,13 +44,14 @@ pub struct Runner {
     graph: Option<Arc<Graph>>,
     settings: Settings,
     unapplied: bool,
-    compiling: Option<Job<Result<(), Diagnostics>>>,
+    save: Option<swap::Save>,
+    saves_held: bool,
+    /// What has led from the settings in force to those that are wanted.
+    changes: Vec<swap::Change>,
+    compiling: Option<swap::Compiling>,
     engine: Option<Engine>,
     naive: bool,
-    /// The last graph and settings that finished a frame, and those whose first is on its way.
-    proven: Option<(Arc<Graph>, Settings)>,
-    on_trial: VecDeque<(Arc<AtomicBool>, Arc<Graph>, Settings)>,
-    untried: bool,
+    trials: Trials,
 
     clock: Clock,
     inputs: Inputs,
@@ -60,9 +62,21 @@ pub struct Runner {
     /// The last whole frame.
     shown: Option<Recording>,
     presenters: results::Presenters,
-    file_errors: Diagnostics,
-    setting_errors: Diagnostics,
+    /// By [`Trouble`].
+    errors: [Diagnostics; 4],
     events: VecDeque<Event>,
+}
+
+/// What errors are about. Each kind lasts until its own cause is mended.
+#[derive(Clone, Copy)]
+enum Trouble {
+    /// The files as they are now do not build.
+    Files,
+    /// They build, and the graph does not run.
+    Graph,
+    Settings,
+    /// The last frame could not be planned.
+    Frame,
 }
 
 /// Something that a user would want to be told.
@@ -111,12 +125,13 @@ impl Runner {
             graph: None,
             settings,
             unapplied: false,
+            save: None,
+            saves_held: false,
+            changes: Vec::new(),
             compiling: None,
             engine: None,
             naive,
-            proven: None,
-            on_trial: VecDeque::new(),
-            untried: false,
+            trials: Trials::default(),
             clock,
             inputs: Inputs::default(),
             natives,
@@ -125,8 +140,7 @@ impl Runner {
             timing: false,
             shown: None,
             presenters: Default::default(),
-            file_errors: Diagnostics::default(),
-            setting_errors: Diagnostics::default(),
+            errors: Default::default(),
             events: VecDeque::new(),
         }
     }
@@ -155,7 +169,7 @@ impl Runner {
         self.clock.end_frame(&self.camera, self.size());
         if recorded {
             self.shown = self.engine.as_ref().map(|engine| engine.latest.clone());
-            self.put_on_trial(encoder);
+            self.trials.follow(&self.backend.pipelines.device, encoder);
         }
         recorded
     }
@@ -182,8 +196,9 @@ impl Runner {
             host,
         };
         let result = engine.record(encoder, frame);
+        self.trials.ran(&engine.setup);
         self.report_resets();
-        result.map_err(|errors| self.refuse_setting(errors)).is_ok()
+        result.map(|()| self.mend(Trouble::Frame)).map_err(|errors| self.fail_once(Trouble::Frame, errors)).is_ok()
     }
 
     fn moment(&self) -> Moment {
@@ -200,6 +215,22 @@ impl Runner {
         self.events.push_back(event);
     }
 
+    fn fail(&mut self, trouble: Trouble, errors: Diagnostics) {
+        self.errors[trouble as usize] = errors.clone();
+        self.report(Event::Failed(errors));
+    }
+
+    /// A host may ask for the same thing in every frame, and hears of it once.
+    fn fail_once(&mut self, trouble: Trouble, errors: Diagnostics) {
+        if !errors.iter().map(Diagnostic::message).eq(self.errors[trouble as usize].iter().map(Diagnostic::message)) {
+            self.fail(trouble, errors);
+        }
+    }
+
+    fn mend(&mut self, trouble: Trouble) {
+        self.errors[trouble as usize] = Diagnostics::default();
+    }
+
     fn report_resets(&mut self) {
         let resets = self.engine.as_mut().map(|engine| std::mem::take(&mut engine.resets)).unwrap_or_default();
         resets.into_iter().for_each(|(path, reason)| self.report(Event::Reset { path, reason }));
@@ -210,10 +241,10 @@ impl Runner {
         self.events.drain(..).collect()
     }
 
-    /// What is wrong with the files as they are now, and with the last change of settings.
+    /// What is wrong with the files as they are now, with the last change of settings, and with the last frame.
     pub fn errors(&self) -> Diagnostics {
-        let mut errors = self.file_errors.clone();
-        errors.extend(self.setting_errors.iter().cloned());
+        let mut errors = Diagnostics::default();
+        errors.extend(self.errors.iter().flat_map(|errors| errors.iter().cloned()));
         errors
     }
 

@@ -22,6 +22,8 @@ pub struct Stats {
     pub gpu_bytes: u64,
     /// Pipelines compiled on this device.
     pub pipelines_compiled: u64,
+    /// How long wgpu took over those that saves and settings needed, by the wall clock.
+    pub compile_time: std::time::Duration,
     /// Times that a plan was made into wgpu objects. It stands still while the graph and the settings do.
     pub programs_made: u64,
     /// Bytes sent to the GPU for `Input`s.
@@ -119,9 +121,11 @@ impl Runner {
 
     /// The counts as they are now.
     pub fn stats(&self) -> Stats {
+        let (pipelines_compiled, compile_time) = self.backend.pipelines.compiled();
         Stats {
             gpu_bytes: self.engine.as_ref().map_or(0, |engine| engine.store.bytes() + engine.pool.bytes()),
-            pipelines_compiled: self.backend.pipelines.compiled(),
+            pipelines_compiled,
+            compile_time,
             programs_made: self.engine.as_ref().map_or(0, |engine| engine.programs_made),
             input_bytes: self.inputs.uploaded,
         }

@@ -1,30 +1,56 @@
 //! How a save or a setting comes into force: whole, between two frames, or not at all.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::{Event, Runner};
+use super::{Event, Runner, Trouble};
 use crate::runtime::Job;
-use crate::runtime::engine::{Backend, Engine};
-use crate::runtime::pipelines::Pipelines;
+use crate::runtime::engine::Engine;
+use crate::runtime::gpu::is_lost;
 use crate::runtime::planner::Setup;
 use crate::runtime::reload::{Built, Running, crashed, pipelines_of};
 use crate::schedule::graph::without_indices;
-use crate::source::{Diagnostic, Diagnostics};
+use crate::schedule::recipe::PipelineKey;
+use crate::schedule::{Graph, Settings};
+use crate::source::Diagnostics;
+
+/// One call of the host's on the settings.
+pub(super) type Change = Box<dyn Fn(&mut Settings) + Send>;
+
+/// The pipelines that a change waits for.
+pub(super) struct Compiling {
+    job: Job<Result<(), Diagnostics>>,
+    /// How many of the changes wait with it, or have been tried since.
+    changes_seen: usize,
+}
+
+/// The last save that linked, until it is in force or given up.
+pub(super) enum Save {
+    Wanted,
+    /// It cannot be planned with the settings as they are, and is tried again when they change.
+    Unplannable(Arc<Graph>),
+}
 
 impl Runner {
     /// Swaps in what has become ready, and collects what the GPU has finished. [`record`](Self::record) does this
     /// first; call it when you record no frames for a while.
     pub fn poll(&mut self) {
-        if let Some(built) = self.reloader.poll() {
+        if let Some(built) = (!self.saves_held).then(|| self.reloader.poll()).flatten() {
             self.receive(built);
         }
-        if let Some(result) = self.compiling.as_mut().and_then(Job::poll) {
+        if let Some(result) = self.compiling.as_mut().and_then(|compiling| compiling.job.poll()) {
             self.compiled(result);
         }
         self.apply();
+        self.trials.collect();
         self.readbacks.collect();
         self.timer.poll(&self.backend.pipelines.device, &self.backend.queue);
+    }
+
+    /// While saves are held, only [`wait_for_load`](Self::wait_for_load) swaps one in, so that a run of frames is all
+    /// of one graph.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn hold_saves(&mut self, held: bool) {
+        self.saves_held = held;
     }
 
     /// Waits until the first load, or the next save, is running or has failed. False if none came in time.
@@ -40,8 +66,8 @@ impl Runner {
     #[cfg(not(target_family = "wasm"))]
     pub fn wait_for_settings(&mut self) {
         self.apply();
-        while let Some(job) = self.compiling.take() {
-            self.compiled(job.join());
+        while let Some(compiling) = self.compiling.take() {
+            self.compiled(compiling.job.join());
             self.apply();
         }
     }
@@ -51,44 +77,6 @@ impl Runner {
         self.compiling.is_some()
     }
 
-    /// Goes on with a new device, after the old one was lost or has hung, and with the last graph and settings that
-    /// finished a frame. Time, the camera and inputs stay; persistent resources start again. `cause` is shown among
-    /// the errors if a newer graph had to be given up.
-    pub fn recover(&mut self, device: &wgpu::Device, queue: &wgpu::Queue, cause: &str) {
-        let backend = Backend { pipelines: Pipelines::new(device), queue: queue.clone() };
-        let lost =
-            self.engine.iter().flat_map(|engine| engine.store.persistent()).map(str::to_owned).collect::<Vec<_>>();
-        lost.into_iter()
-            .for_each(|path| self.report(Event::Reset { path, reason: "the device was replaced".to_owned() }));
-        let old = (
-            std::mem::replace(&mut self.backend, backend),
-            self.engine.take(),
-            self.shown.take(),
-            self.compiling.take(),
-        );
-        let old = (
-            old,
-            std::mem::take(&mut self.readbacks),
-            std::mem::take(&mut self.timer),
-            std::mem::take(&mut self.presenters),
-        );
-        self.on_trial.clear();
-        let (graph, settings) = self.proven.clone().unzip();
-        if let Some(given_up) = std::mem::replace(&mut self.graph, graph)
-            .filter(|old| self.graph.as_ref().is_none_or(|graph| !Arc::ptr_eq(old, graph)))
-        {
-            self.refuse_files(
-                Diagnostic::in_file(&given_up.file, format!("this graph never finished a frame: {cause}")).into(),
-            );
-        }
-        if let Some(settings) = settings {
-            (self.settings.params, self.settings.toggles) = (settings.params, settings.toggles);
-        }
-        self.changed();
-        // Dropping a queue waits for its work, which may never end.
-        Job::spawn(async move || drop(old));
-    }
-
     /// Notes that what is wanted differs from what is in force.
     pub(super) fn changed(&mut self) {
         self.unapplied = true;
@@ -96,118 +84,147 @@ impl Runner {
     }
 
     fn tell_reloader(&self) {
-        let (graph, pipelines) = (self.running().or(self.graph.as_ref()).cloned(), self.backend.pipelines.clone());
+        let (graph, pipelines) = (self.last_good().or(self.graph.as_ref()).cloned(), self.backend.pipelines.clone());
         self.reloader.tell(Running { graph, settings: self.settings.clone(), moment: self.moment(), pipelines });
     }
 
+    /// What to go on with if the graph that is wanted fails.
+    fn last_good(&self) -> Option<&Arc<Graph>> {
+        self.running().or(self.trials.proven.as_ref().map(|proven| &proven.graph))
+    }
+
     fn receive(&mut self, built: Built) {
+        self.mend(Trouble::Files);
+        self.mend(Trouble::Graph);
+        self.save.take_if(|save| matches!(save, Save::Unplannable(_)));
         match built {
-            Ok(graph) => (self.graph, self.unapplied, self.compiling) = (Some(graph), true, None),
-            Err(errors) => self.refuse_files(errors),
+            Ok(graph) => self.want(graph),
+            Err(errors) => self.fail(Trouble::Files, errors),
         }
     }
 
+    fn want(&mut self, graph: Arc<Graph>) {
+        (self.graph, self.save, self.unapplied, self.compiling) = (Some(graph), Some(Save::Wanted), true, None);
+    }
+
     fn compiled(&mut self, result: Result<Result<(), Diagnostics>, String>) {
-        self.compiling = None;
+        (self.compiling, self.unapplied) = (None, true);
         let file = self.graph.as_ref().map(|graph| graph.file.clone()).unwrap_or_default();
         if let Err(errors) = result.unwrap_or_else(|panic| Err(crashed(&file, &panic))) {
             self.give_up(errors);
         }
     }
 
-    fn wants_new_graph(&self) -> bool {
-        self.graph.as_ref().map(Arc::as_ptr) != self.running().map(Arc::as_ptr)
-    }
-
     fn apply(&mut self) {
-        if !self.unapplied || self.compiling.is_some() {
-            return;
-        }
-        let is_new = self.wants_new_graph();
-        let adopted = !is_new && self.engine.as_mut().is_some_and(|engine| engine.adopt(&self.settings));
-        match if adopted { Ok(true) } else { self.replace_engine() } {
-            Ok(false) => {}
-            Ok(true) => {
-                (self.unapplied, self.untried, self.setting_errors) = (false, true, Diagnostics::default());
-                // A graph that comes back after a lost device does not mend the files.
-                if is_new
-                    && self
-                        .proven
-                        .as_ref()
-                        .is_none_or(|(proven, _)| self.running().is_none_or(|graph| !Arc::ptr_eq(proven, graph)))
-                {
-                    self.file_errors = Diagnostics::default();
-                    self.report(Event::Loaded);
-                    self.tell_reloader();
+        while self.unapplied && self.compiling.is_none() {
+            if let Some(Save::Unplannable(graph)) = &self.save
+                && self.can_plan(graph, &self.settings)
+            {
+                self.want(graph.clone());
+            }
+            self.unapplied = false;
+            let Some(graph) = self.graph.clone() else { return };
+            match self.put_in_force(&graph, &self.settings.clone()) {
+                Ok(missing) if missing.is_empty() => self.applied(&graph),
+                Ok(missing) => {
+                    let pipelines = self.backend.pipelines.clone();
+                    let job = Job::spawn(async move || pipelines.compile(&missing).await);
+                    self.compiling = Some(Compiling { job, changes_seen: self.changes.len() });
                 }
-                self.report_resets();
+                Err(errors) => self.give_up(errors),
             }
-            Err(errors) => self.give_up(errors),
+        }
+        self.overtake_compiler();
+    }
+
+    /// A slider that is moved while an earlier change compiles does not wait for it.
+    fn overtake_compiler(&mut self) {
+        let Some((compiling, engine)) = self.compiling.as_mut().zip(self.engine.as_ref()) else { return };
+        let later = &self.changes[std::mem::replace(&mut compiling.changes_seen, self.changes.len())..];
+        if !later.is_empty() {
+            let (graph, mut settings) = (engine.setup.graph.clone(), engine.setup.settings.clone());
+            later.iter().for_each(|change| change(&mut settings));
+            // If this fails, they are tried again with all the rest, and reported then.
+            let _ = self.put_in_force(&graph, &settings);
         }
     }
 
-    /// False if there is no graph, or pipelines must be compiled first.
-    fn replace_engine(&mut self) -> Result<bool, Diagnostics> {
-        let (Some(graph), moment) = (self.graph.clone(), self.moment()) else { return Ok(false) };
-        let setup = Setup::new(&graph, &self.settings, &moment, self.naive);
+    fn can_plan(&self, graph: &Arc<Graph>, settings: &Settings) -> bool {
+        Setup::new(graph, settings, &self.moment(), self.naive).schedule(None).is_ok()
+    }
+
+    /// Gives the pipelines that must be compiled first, if there are any, and changes nothing then.
+    fn put_in_force(&mut self, graph: &Arc<Graph>, settings: &Settings) -> Result<Vec<PipelineKey>, Diagnostics> {
+        let same_graph = self.engine.as_mut().filter(|engine| Arc::ptr_eq(&engine.setup.graph, graph));
+        if same_graph.is_some_and(|engine| engine.adopt(settings)) {
+            return Ok(Vec::new());
+        }
+        let moment = self.moment();
+        let setup = Setup::new(graph, settings, &moment, self.naive);
         let schedule = setup.schedule(None)?;
-        let keys = pipelines_of(&schedule, self.running().map(|graph| &**graph));
-        let (pipelines, missing) = (self.backend.pipelines.clone(), self.backend.pipelines.missing(&keys));
-        if !missing.is_empty() {
-            self.compiling = Some(Job::spawn(async move || pipelines.compile(&missing).await));
-            return Ok(false);
+        let missing = self.backend.pipelines.missing(&pipelines_of(&schedule, self.running().map(|graph| &**graph)));
+        if missing.is_empty() {
+            let engine = Engine::new(&self.backend, setup, schedule, &moment, self.engine.as_ref())?;
+            if self.compiling.is_none() {
+                self.backend.pipelines.trim(&engine.latest.schedule);
+            }
+            self.engine = Some(engine);
+            self.readbacks.trim(|path| graph.node_paths.contains_key(&without_indices(path)));
+            self.presenters.clear();
         }
-        self.engine = Some(Engine::new(&self.backend, setup, schedule, &moment, self.engine.as_ref())?);
-        // Passes that are off keep their pipelines, so that switching them on again compiles nothing.
-        let recipes = graph.nodes.iter().filter_map(|node| node.work()?.recipe());
-        pipelines.trim(&recipes.map(|recipe| recipe.hash).chain(keys.iter().map(|key| key.hash)).collect());
-        self.readbacks.trim(|path| graph.node_paths.contains_key(&without_indices(path)));
-        self.presenters.clear();
-        Ok(true)
+        Ok(missing)
     }
 
-    /// Goes back to what is in force.
-    fn give_up(&mut self, errors: Diagnostics) {
-        self.unapplied = false;
-        if self.wants_new_graph() {
-            self.refuse_files(errors);
-            if let Some(graph) = self.running().cloned() {
-                (self.graph, self.unapplied) = (Some(graph), true);
-            }
-        } else if let Some(engine) = &self.engine {
-            self.settings = engine.setup.settings.clone();
-            self.refuse_setting(errors);
+    fn applied(&mut self, graph: &Graph) {
+        let loaded = self.save.take_if(|save| matches!(save, Save::Wanted)).is_some();
+        if !std::mem::take(&mut self.changes).is_empty() || loaded {
+            self.mend(Trouble::Settings);
+        }
+        if loaded {
+            self.mend(Trouble::Graph);
+            self.report(Event::Loaded);
             self.tell_reloader();
         }
+        if let Err(errors) = self.inputs.check_unchecked(graph, &self.settings) {
+            self.fail(Trouble::Settings, errors);
+        }
+        self.report_resets();
     }
 
-    fn refuse_files(&mut self, errors: Diagnostics) {
-        self.file_errors = errors.clone();
-        self.report(Event::Failed(errors));
-    }
-
-    /// A host may ask for the same thing in every frame, and hears of it once.
-    pub(super) fn refuse_setting(&mut self, errors: Diagnostics) {
-        if !errors.iter().map(Diagnostic::message).eq(self.setting_errors.iter().map(Diagnostic::message)) {
-            self.setting_errors = errors.clone();
-            self.report(Event::Failed(errors));
+    /// Goes back to the last good graph, or to as much of the settings as is good.
+    fn give_up(&mut self, errors: Diagnostics) {
+        self.unapplied = false;
+        // A lost device refuses everything. What is wanted gets its turn on the next.
+        if is_lost(&self.backend.pipelines.device) {
+            return;
+        }
+        if self.save.take_if(|save| matches!(save, Save::Wanted)).is_some() {
+            let refused = self.graph.take().filter(|graph| !self.can_plan(graph, &self.settings));
+            (self.save, self.graph) = (refused.map(Save::Unplannable), self.last_good().cloned());
+            self.fail(Trouble::Graph, errors);
+            return self.changed();
+        }
+        self.fail_once(Trouble::Settings, errors);
+        let changes = std::mem::take(&mut self.changes);
+        if let Some(engine) = &self.engine {
+            self.settings = self.salvage(&engine.setup, &changes);
+            self.changed();
         }
     }
 
-    /// Follows the first frame of each new graph or setting until the GPU has finished it. That is acted on only in
-    /// a later frame, since wgpu also calls back for the work of a device that is lost.
-    pub(super) fn put_on_trial(&mut self, encoder: &wgpu::CommandEncoder) {
-        while let Some((finished, graph, settings)) =
-            self.on_trial.pop_front_if(|(finished, ..)| Arc::strong_count(finished) == 1)
-        {
-            if finished.load(Ordering::Acquire) {
-                self.proven = Some((graph, settings));
+    /// The settings in force with those of `changes` that are not to blame. That is less than what was wanted.
+    fn salvage(&self, in_force: &Setup, changes: &[Change]) -> Settings {
+        let mut good = in_force.settings.clone();
+        for change in changes {
+            let mut tried = good.clone();
+            change(&mut tried);
+            if self.can_plan(&in_force.graph, &tried) {
+                good = tried;
             }
         }
-        if let Some(engine) = self.engine.as_ref().filter(|_| std::mem::take(&mut self.untried)) {
-            let finished = Arc::new(AtomicBool::new(false));
-            self.on_trial.push_back((finished.clone(), engine.setup.graph.clone(), engine.setup.settings.clone()));
-            encoder.on_submitted_work_done(move || finished.store(true, Ordering::Release));
-        }
+        // Only wgpu objects, and it does not say to which. Params and toggles are the likeliest.
+        let Settings { params, toggles, .. } = in_force.settings.clone();
+        let without_choices = Settings { params, toggles, ..good.clone() };
+        [good, without_choices].into_iter().find(|less| *less != self.settings).unwrap_or(in_force.settings.clone())
     }
 }
