@@ -17,8 +17,8 @@ const PERIOD: u32 = 20;
 /// By then every cache is full.
 const WARM_UP: u32 = 10 * PERIOD;
 
-/// Less than a 64-byte leak in each reload would come to.
-const HEAP_SLACK: isize = 32 << 10;
+/// A leak of 16 bytes in each reload comes to more.
+const HEAP_SLACK: isize = 12 << 10;
 
 static HEAP: AtomicIsize = AtomicIsize::new(0);
 

@@ -50,6 +50,43 @@ impl<T> Job<T> {
     }
 }
 
+/// Threads that last as long as it does, and are started as they are needed. Work that uses wgpu's error scopes needs
+/// them, since a device never frees what it keeps for each thread that has had one.
+#[cfg(not(target_family = "wasm"))]
+pub(super) struct Crew {
+    tasks: mpsc::Sender<Task>,
+    waiting: std::sync::Arc<std::sync::Mutex<mpsc::Receiver<Task>>>,
+    threads: std::sync::atomic::AtomicUsize,
+}
+
+#[cfg(not(target_family = "wasm"))]
+type Task = Box<dyn FnOnce() + Send>;
+
+#[cfg(not(target_family = "wasm"))]
+impl Crew {
+    pub fn new() -> Self {
+        let (tasks, waiting) = mpsc::channel();
+        Self { tasks, waiting: std::sync::Arc::new(waiting.into()), threads: 0.into() }
+    }
+
+    /// Starts all the work, on up to a thread for each core.
+    pub fn spawn<T: Send + 'static>(&self, all: Vec<impl FnOnce() -> T + Send + 'static>) -> Vec<Job<T>> {
+        static CORES: std::sync::LazyLock<usize> =
+            std::sync::LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+        let wanted = all.len().min(*CORES);
+        for _ in self.threads.fetch_max(wanted, std::sync::atomic::Ordering::Relaxed)..wanted {
+            let waiting = self.waiting.clone();
+            Job::spawn(async move || std::iter::from_fn(|| waiting.lock().ok()?.recv().ok()).for_each(|task| task()));
+        }
+        let start = |work| {
+            let (sender, receiver) = mpsc::channel();
+            let _ = self.tasks.send(Box::new(move || drop(sender.send(catch(work)))));
+            Job(receiver)
+        };
+        all.into_iter().map(start).collect()
+    }
+}
+
 /// Turns a panic in a library into its message.
 pub(crate) fn catch<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).map_err(|panic| {

@@ -6,6 +6,8 @@ use std::time::Duration;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::gpu::scoped;
+#[cfg(not(target_family = "wasm"))]
+use super::job::Crew;
 use crate::schedule::Schedule;
 use crate::schedule::recipe::{PipelineKey, Stages};
 use crate::source::{Diagnostic, Diagnostics};
@@ -23,6 +25,11 @@ pub(super) struct Pipeline {
 pub(super) struct Pipelines {
     pub device: wgpu::Device,
     cache: Mutex<Cache>,
+    #[cfg(not(target_family = "wasm"))]
+    for_builds: Crew,
+    /// Apart, so that a frame never waits behind a build.
+    #[cfg(not(target_family = "wasm"))]
+    for_frames: Crew,
 }
 
 #[derive(Default)]
@@ -40,7 +47,14 @@ struct Cache {
 
 impl Pipelines {
     pub fn new(device: &wgpu::Device) -> Arc<Self> {
-        Arc::new(Self { device: device.clone(), cache: Mutex::default() })
+        Arc::new(Self {
+            device: device.clone(),
+            cache: Mutex::default(),
+            #[cfg(not(target_family = "wasm"))]
+            for_builds: Crew::new(),
+            #[cfg(not(target_family = "wasm"))]
+            for_frames: Crew::new(),
+        })
     }
 
     /// How many were compiled, and how long builds and changes have waited for that.
@@ -75,14 +89,17 @@ impl Pipelines {
         #[cfg(target_family = "wasm")]
         return Ok(self.insert(key, self.create(key)));
         #[cfg(not(target_family = "wasm"))]
-        Ok(self.compile_on_thread(key)?)
+        Ok(self.compile_on(&self.for_frames, std::slice::from_ref(key)).swap_remove(0)?)
     }
 
     #[cfg(not(target_family = "wasm"))]
-    fn compile_on_thread(self: &Arc<Self>, key: &PipelineKey) -> Result<Pipeline, Diagnostic> {
-        let (pipelines, own) = (self.clone(), key.clone());
-        let job = super::Job::spawn(async move || pipelines.compile_one(&own).await);
-        job.join().unwrap_or_else(|panic| Err(refused(key, &panic)))
+    fn compile_on(self: &Arc<Self>, crew: &Crew, keys: &[PipelineKey]) -> Vec<Result<Pipeline, Diagnostic>> {
+        let task = |key: &PipelineKey| {
+            let (pipelines, key) = (self.clone(), key.clone());
+            move || pollster::block_on(pipelines.compile_one(&key))
+        };
+        let jobs = crew.spawn(keys.iter().map(task).collect()).into_iter().zip(keys);
+        jobs.map(|(job, key)| job.join().unwrap_or_else(|panic| Err(refused(key, &panic)))).collect()
     }
 
     /// Natively it uses every core, and holds the thread that it is awaited on.
@@ -96,23 +113,7 @@ impl Pipelines {
             errors.note(self.compile_one(key).await);
         }
         #[cfg(not(target_family = "wasm"))]
-        {
-            use std::sync::atomic::{AtomicUsize, Ordering};
-            let (next, faults) = (AtomicUsize::new(0), Mutex::new(std::collections::BTreeMap::new()));
-            let work = || {
-                let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-                for index in indices.take_while(|index| *index < keys.len()) {
-                    let fault = self.compile_on_thread(&keys[index]).err();
-                    faults.lock().unwrap().extend(fault.map(|fault| (index, fault)));
-                }
-            };
-            let cores = std::thread::available_parallelism().map_or(1, usize::from);
-            std::thread::scope(|scope| {
-                (1..cores.min(keys.len())).for_each(|_| drop(scope.spawn(work)));
-                work();
-            });
-            errors.extend(faults.into_inner().unwrap().into_values());
-        }
+        errors.extend(self.compile_on(&self.for_builds, keys).into_iter().filter_map(Result::err));
         self.cache.lock().unwrap().compile_time += start.elapsed();
         errors.or(())
     }
