@@ -212,6 +212,5 @@ impl Pipelines {
 }
 
 fn refused(key: &PipelineKey, cause: &str) -> Diagnostic {
-    let error = Diagnostic::new(format!("the GPU's compiler refuses `{}`: {cause}", key.recipe.label));
-    key.recipe.places.iter().zip(["", "in this pass"]).fold(error, |error, (span, label)| error.and(span, label))
+    key.recipe.error(format!("the GPU's compiler refuses `{}`: {cause}", key.recipe.label))
 }

@@ -145,12 +145,13 @@ impl Upkeep<'_> {
     fn create(&mut self, instance: &Instance, size: Size) -> Arc<Memory> {
         let resource = &self.graph.resources[instance.resource];
         let memory = Memory::new(&self.pipelines.device, size.desc, &instance.path);
+        let is_volume = matches!(size.desc, Desc::Texture(texture) if texture.is_volume());
         match &resource.init {
             Init::Picture(picture) => {
                 (0..).zip(&picture.mips).for_each(|(mip, texels)| write_texture(self.queue, &memory, mip, texels))
             }
-            // New memory is zero.
-            Init::Numbers(_) if Filling::init_of(resource, instance.indices).is_zero() => {}
+            // New memory is zero; but wgpu takes a draw to one slice of a volume to have initialised all of them.
+            Init::Numbers(_) if Filling::init_of(resource, instance.indices).is_zero() && !is_volume => {}
             _ => self.fill(instance, size, &memory),
         }
         memory
