@@ -198,10 +198,7 @@ impl Settings {
         options = self.set.iter().fold(options, |options, (param, value)| options.set(param, value.as_str()));
         options = self.keep.iter().fold(options, |options, resource| options.keep(resource));
         let toggles = self.off.iter().map(|pass| (pass, false)).chain(self.on.iter().map(|pass| (pass, true)));
-        toggles
-            .fold(options, |options, (pass, on)| options.toggle(pass, on))
-            .default_graph(GRAPH)
-            .naive(self.naive)
+        toggles.fold(options, |options, (pass, on)| options.toggle(pass, on)).default_graph(GRAPH).naive(self.naive)
     }
 }
 

@@ -11,10 +11,17 @@ use crate::voxel::{SURVEY_GRAPH, Survey, World};
 
 pub(super) fn run(args: &Info) -> Result<(), Failure> {
     if super::args::has_extension(&args.scene, "ron") {
-        return Err(Diagnostic::in_file(&args.scene, "this is a graph, and `info` takes a scene").help("`plan` describes a graph").into());
+        return Err(Diagnostic::in_file(&args.scene, "this is a graph, and `info` takes a scene")
+            .help("`plan` describes a graph")
+            .into());
     }
     let settings = Settings { set: args.set.clone(), size: Some([1, 1]), ..Settings::default() };
-    let run = Run { files: vec![SURVEY_GRAPH.into(), args.scene.clone()], settings, heightmap: args.heightmap.clone(), ..Run::default() };
+    let run = Run {
+        files: vec![SURVEY_GRAPH.into(), args.scene.clone()],
+        settings,
+        heightmap: args.heightmap.clone(),
+        ..Run::default()
+    };
     let session = &mut Session::batch(&run, |options| options)?;
     session.load_world(World::is_tidy)?;
     session.frame()?;

@@ -21,6 +21,7 @@ pub(super) fn run(args: &Render) -> Result<(), Failure> {
     }
     let gpu = || Ok(headless_gpu(args.run.native_limits)?);
     let mut session = Session::new(&args.run, LIVE_FRAME_LIMIT, |options| keep(options.fixed_step(STEP)), gpu)?;
+    session.runner.hold_saves(true);
     while session.runner.wait_for_load(Duration::MAX) {
         let Err(failure) = session.check().and_then(|()| render(&mut session, args.frames, &files)) else {
             report::result(json!({"event": "rendered"}))?;
@@ -38,12 +39,17 @@ pub(super) fn run(args: &Render) -> Result<(), Failure> {
     Ok(())
 }
 
+/// `wanted`, or the first of `wanted-2`, `wanted-3` and so on that is not there, so that nothing is overwritten unasked.
+pub(super) fn free_path(wanted: &Path) -> PathBuf {
+    let (stem, extension) =
+        (wanted.file_stem().unwrap_or_default().display(), wanted.extension().unwrap_or_default().display());
+    let numbered = (2u64..).map(|number| wanted.with_file_name(format!("{stem}-{number}.{extension}")));
+    [wanted.to_owned()].into_iter().chain(numbered).find(|path| !path.exists()).unwrap_or_default()
+}
+
 /// Renders what the window would have shown, where there is no display for one.
 pub(super) fn instead_of_window(run: super::args::Run) -> Result<(), Failure> {
-    // The first free name, so that nothing of the user's is overwritten.
-    let names = std::iter::once("frameloom.png".into())
-        .chain((2..).map(|number| PathBuf::from(format!("frameloom-{number}.png"))));
-    let file = names.into_iter().find(|file| !file.exists()).unwrap_or_default();
+    let file = free_path(Path::new("frameloom.png"));
     self::run(&Render { run, out: Some(file.clone()), dump: Vec::new(), frames: 1, watch: false })?;
     report::result(format_args!(
         "There is no display for a window, so the picture is in {}",

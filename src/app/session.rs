@@ -54,7 +54,13 @@ impl Session {
         let focus = run.look.unwrap_or(DVec3::ZERO);
         runner.camera = run.camera(Camera::default().eye(), focus);
         let (gpu, runner) = (ManuallyDrop::new(gpu), ManuallyDrop::new(runner));
-        let mut session = Self { gpu, runner, world: None, focus, run: run.clone(), limit: run.frame_limit.unwrap_or(limit),
+        let mut session = Self {
+            gpu,
+            runner,
+            world: None,
+            focus,
+            run: run.clone(),
+            limit: run.frame_limit.unwrap_or(limit),
             in_flight: None,
             refused: Arc::default(),
         };
@@ -66,14 +72,31 @@ impl Session {
     /// Makes this the world, and frames it as far as the command line leaves the camera free.
     pub fn show(&mut self, world: World) {
         let [width, height] = self.runner.size().map(f64::from);
-        let (eye, look) = world.framing(self.runner.camera.fov, width / height);
-        (self.runner.camera, self.focus, self.world) = (self.run.camera(eye, look), self.run.look.unwrap_or(look), Some(world));
+        let (eye, ahead) = world.framing(self.runner.camera.fov, width / height);
+        let look =
+            if self.run.eye.is_some() { (world.bounds().min + world.bounds().max).as_dvec3() / 2.0 } else { ahead };
+        (self.runner.camera, self.focus, self.world) =
+            (self.run.camera(eye, look), self.run.look.unwrap_or(look), Some(world));
         (self.run.eye, self.run.look) = (None, None);
+    }
+
+    /// Goes over to another graph, without the settings that the command line gave the first.
+    pub fn run_graph(&mut self, graph: &Path) {
+        let ([width, height], camera) = (self.runner.size(), self.runner.camera);
+        *self.runner = Runner::new(
+            &self.gpu.device,
+            &self.gpu.queue,
+            Options::new(graph).default_graph(GRAPH).size(width, height),
+        );
+        self.runner.camera = camera;
     }
 
     /// Sends the world's changes to the graph. A graph that draws voxels and was given none gets the showcase.
     pub fn update_world(&mut self) -> Result<(), Diagnostic> {
         if self.world.is_none() && World::update_pass(&mut self.runner).is_some() {
+            if (self.run.eye, self.run.look) == (None, None) {
+                (self.run.eye, self.run.look) = (Some(Scene::SHOWCASE_VIEW.0), Some(Scene::SHOWCASE_VIEW.1));
+            }
             self.show(World::new(Scene::showcase()));
         }
         self.world.as_mut().map_or(Ok(()), |world| world.update(&mut self.runner))
@@ -82,18 +105,25 @@ impl Session {
     /// Runs the pass that builds the tree alone, until `done`. No frame is counted, so how long it took never shows.
     pub fn load_world(&mut self, done: fn(&World) -> bool) -> Result<(), Failure> {
         let Some(pass) = World::update_pass(&mut self.runner) else {
-            let unused = |scene: &Path| Diagnostic::in_file(scene, "the graph draws no voxels, so it cannot show this scene").help(format!("leave it out, or let it `extends: \"{GRAPH}\"`"));
+            let unused = |scene: &Path| {
+                Diagnostic::in_file(scene, "the graph draws no voxels, so it cannot show this scene")
+                    .help(format!("leave it out, or let it `extends: \"{GRAPH}\"`"))
+            };
             return self.run.graph_and_scene()?.1.map_or(Ok(()), |scene| Err(unused(scene).into()));
         };
         // A reset of the tree by a save is heard of only after a round.
         for round in 0.. {
             self.update_world()?;
             self.runner.wait_for_settings();
-            let is_off = self.runner.plan().is_some_and(|plan| plan.passes().iter().any(|row| *row.path == pass && row.idle.is_some()));
+            let is_off = self
+                .runner
+                .plan()
+                .is_some_and(|plan| plan.passes().iter().any(|row| *row.path == pass && row.idle.is_some()));
             if is_off || (round > 0 && self.world.as_ref().is_none_or(done)) {
                 break;
             }
-            let mut encoder = self.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("load") });
+            let mut encoder =
+                self.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("load") });
             self.runner.record_only(&mut encoder, &pass)?;
             self.gpu.wait(Some(self.gpu.queue.submit([encoder.finish()])), self.limit.max(BATCH_FRAME_LIMIT / 10))?;
             self.check()?;

@@ -113,7 +113,11 @@ impl Edit {
                 return Some(format!("a sphere's radius is from 0 to {}, not {radius}", Shape::MAX_RADIUS));
             }
             Shape::Dense(voxels) if voxels.materials.len() as u64 != voxels.region.volume() => {
-                return Some(format!("a dense box of {} voxels has {} materials", voxels.region.volume(), voxels.materials.len()));
+                return Some(format!(
+                    "a dense box of {} voxels has {} materials",
+                    voxels.region.volume(),
+                    voxels.materials.len()
+                ));
             }
             Shape::Box(_, material) | Shape::Sphere { material, .. } => (*material, *material),
             Shape::Dense(voxels) => (1, voxels.materials.iter().copied().max().unwrap_or(AIR)),
@@ -151,7 +155,9 @@ impl Shape {
     fn at(&self, voxel: IVec3) -> Option<MaterialId> {
         match self {
             Self::Box(_, material) => Some(*material),
-            Self::Sphere { centre, radius, material } => (f64::from(voxel.distance_squared(*centre)) <= radius * radius).then_some(*material),
+            Self::Sphere { centre, radius, material } => {
+                (f64::from(voxel.distance_squared(*centre)) <= radius * radius).then_some(*material)
+            }
             Self::Dense(voxels) => Some(voxels.get(voxel)).filter(|material| *material != AIR),
         }
     }

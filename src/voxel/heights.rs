@@ -17,9 +17,17 @@ pub(super) struct Heights {
 }
 
 impl Heights {
-    pub fn new(width: usize, heights: Vec<u32>, layers: Vec<(i32, MaterialId)>, skins: Vec<MaterialId>) -> Result<Self, String> {
+    pub fn new(
+        width: usize,
+        heights: Vec<u32>,
+        layers: Vec<(i32, MaterialId)>,
+        skins: Vec<MaterialId>,
+    ) -> Result<Self, String> {
         let rising = layers.first().is_some_and(|layer| layer.0 == 0) && layers.is_sorted_by(|a, b| a.0 < b.0);
-        if heights.is_empty() || !heights.len().is_multiple_of(width) || !(skins.is_empty() || skins.len() == heights.len()) {
+        if heights.is_empty()
+            || !heights.len().is_multiple_of(width)
+            || !(skins.is_empty() || skins.len() == heights.len())
+        {
             Err(format!("{} heights do not fill rows of {width}", heights.len()))
         } else if !rising || layers.iter().any(|layer| layer.1 == AIR) || skins.contains(&AIR) {
             Err("its layers must rise from y = 0, and none can be air".to_owned())
@@ -47,20 +55,35 @@ impl Heights {
         if self.skins.is_empty() {
             return (top, top);
         }
-        ([(1, 0), (-1, 0), (0, 1), (0, -1)].map(|(dx, dz)| height(x + dx, z + dz)).into_iter().fold(top - 1, i32::min).max(0), top)
+        (
+            [(1, 0), (-1, 0), (0, 1), (0, -1)]
+                .map(|(dx, dz)| height(x + dx, z + dz))
+                .into_iter()
+                .fold(top - 1, i32::min)
+                .max(0),
+            top,
+        )
     }
 
     /// For each column of bricks: a box for each layer up to the lowest surface, and bricks from there up.
     pub fn blocks(&self, within: Region) -> Vec<Block> {
         let ground = Region { min: within.min.with_y(0), max: within.max.with_y(within.size().y.min(1)) };
         let mut blocks = Vec::new();
-        for tile in ground.cubes(16 * BRICK).flat_map(|patch| patch.meet(ground).cubes(BRICK)).map(|tile| tile.meet(ground)) {
+        for tile in
+            ground.cubes(16 * BRICK).flat_map(|patch| patch.meet(ground).cubes(BRICK)).map(|tile| tile.meet(ground))
+        {
             let columns = tile.voxels().map(|at| self.column(at.x, at.z));
             let (low, top) = columns.fold((i32::MAX, 0), |(low, top), column| (low.min(column.0), top.max(column.1)));
-            let slab = |from: i32, to: i32| Region { min: tile.min.with_y(from), max: tile.max.with_y(to) }.meet(within);
+            let slab =
+                |from: i32, to: i32| Region { min: tile.min.with_y(from), max: tile.max.with_y(to) }.meet(within);
             let buried = low & -BRICK;
             let ends = self.layers.iter().skip(1).map(|layer| layer.0).chain([i32::MAX]);
-            blocks.extend(self.layers.iter().zip(ends).map(|((start, material), end)| (slab(*start, end.min(buried)), Some(*material))));
+            blocks.extend(
+                self.layers
+                    .iter()
+                    .zip(ends)
+                    .map(|((start, material), end)| (slab(*start, end.min(buried)), Some(*material))),
+            );
             blocks.extend((buried..top).step_by(BRICK as usize).map(|y| (slab(y, top.min(y + BRICK)), None)));
         }
         blocks.retain(|(region, _)| !region.is_empty());
@@ -68,7 +91,8 @@ impl Heights {
     }
 
     pub fn read(&self, voxels: &mut Voxels) {
-        let whole = Region::new(IVec3::ZERO, IVec3::new(self.width as i32, i32::MAX, (self.heights.len() / self.width) as i32));
+        let whole =
+            Region::new(IVec3::ZERO, IVec3::new(self.width as i32, i32::MAX, (self.heights.len() / self.width) as i32));
         let Region { min, max } = voxels.region.meet(whole);
         let layer = |y: i32| self.layers[self.layers.partition_point(|layer| layer.0 <= y) - 1].1;
         let (layers, row): (Vec<_>, _) = ((min.y..max.y).map(layer).collect(), voxels.region.size().x as usize);

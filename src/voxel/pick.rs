@@ -50,13 +50,23 @@ pub(super) struct Answer {
 impl Question {
     pub fn new(ticket: u32, from: DVec3, direction: DVec3) -> Self {
         let fraction = (from - from.floor()).as_vec3().extend(0.0).into();
-        Self { cell: from.floor().as_ivec3().into(), ticket, fraction, direction: direction.normalize_or(DVec3::Y).as_vec3().extend(0.0).into() }
+        Self {
+            cell: from.floor().as_ivec3().into(),
+            ticket,
+            fraction,
+            direction: direction.normalize_or(DVec3::Y).as_vec3().extend(0.0).into(),
+        }
     }
 }
 
 impl Answer {
     pub fn pick(self) -> Option<Pick> {
-        let hit = Hit { voxel: self.voxel.into(), normal: self.normal.into(), distance: self.distance[0], material: self.material as MaterialId };
+        let hit = Hit {
+            voxel: self.voxel.into(),
+            normal: self.normal.into(),
+            distance: self.distance[0],
+            material: self.material as MaterialId,
+        };
         (self.ticket != 0).then_some(Pick { ticket: self.ticket, hit: (self.material != 0).then_some(hit) })
     }
 }

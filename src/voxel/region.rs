@@ -54,7 +54,8 @@ impl Region {
     /// Its voxels, x fastest and z slowest.
     pub fn voxels(&self) -> impl Iterator<Item = IVec3> + use<> {
         let Self { min, max } = if self.is_empty() { Self::default() } else { *self };
-        (min.z..max.z).flat_map(move |z| (min.y..max.y).flat_map(move |y| (min.x..max.x).map(move |x| IVec3::new(x, y, z))))
+        (min.z..max.z)
+            .flat_map(move |z| (min.y..max.y).flat_map(move |y| (min.x..max.x).map(move |x| IVec3::new(x, y, z))))
     }
 
     /// The place of a voxel among [`Self::voxels`].
@@ -66,7 +67,11 @@ impl Region {
     /// The aligned cubes of `width` that it touches.
     pub(super) fn cubes(&self, width: i32) -> impl Iterator<Item = Self> + use<> {
         let side = IVec3::splat(width);
-        let cells = if self.is_empty() { *self } else { Self { min: self.min.div_euclid(side), max: (self.max - 1).div_euclid(side) + 1 } };
+        let cells = if self.is_empty() {
+            *self
+        } else {
+            Self { min: self.min.div_euclid(side), max: (self.max - 1).div_euclid(side) + 1 }
+        };
         cells.voxels().map(move |cell| Self::new(cell * width, side))
     }
 

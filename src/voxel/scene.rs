@@ -41,10 +41,15 @@ impl Default for Scene {
 impl Scene {
     /// Moves voxels to the origin. Where one comes twice the later wins, and air is left out. The first of `materials`
     /// stands for air. `voxels` is called several times, and must give the same each time.
-    pub fn new<I: Iterator<Item = (IVec3, MaterialId)>>(materials: Vec<Material>, voxels: impl Fn() -> I) -> Result<Self, String> {
+    pub fn new<I: Iterator<Item = (IVec3, MaterialId)>>(
+        materials: Vec<Material>,
+        voxels: impl Fn() -> I,
+    ) -> Result<Self, String> {
         let solid = || voxels().filter(|(_, material)| *material != AIR);
         let (mut bounds, mut highest) = (Region::default(), AIR);
-        solid().for_each(|(voxel, material)| (bounds, highest) = (bounds.join(Region::new(voxel, IVec3::ONE)), highest.max(material)));
+        solid().for_each(|(voxel, material)| {
+            (bounds, highest) = (bounds.join(Region::new(voxel, IVec3::ONE)), highest.max(material))
+        });
         let materials = checked_materials(materials, highest)?;
         let size = checked_size(bounds.size())?;
         let corner = |voxel: IVec3| (voxel - bounds.min) & -BRICK;
@@ -52,12 +57,16 @@ impl Scene {
         if Region::new(IVec3::ZERO, (size + BRICK - 1) / BRICK).volume() > MAX_BRICKS as u64 {
             let mut corners = FxHashSet::default();
             if solid().any(|(voxel, _)| corners.insert(corner(voxel)) && corners.len() > MAX_BRICKS) {
-                return Err(format!("its voxels are spread over more than the limit of {MAX_BRICKS} bricks of 16x16x16"));
+                return Err(format!(
+                    "its voxels are spread over more than the limit of {MAX_BRICKS} bricks of 16x16x16"
+                ));
             }
         }
         let mut bricks = FxHashMap::default();
         solid().for_each(|(voxel, material)| {
-            let brick = bricks.entry(corner(voxel)).or_insert_with_key(|min| Voxels::empty(Region::new(*min, IVec3::splat(BRICK))));
+            let brick = bricks
+                .entry(corner(voxel))
+                .or_insert_with_key(|min| Voxels::empty(Region::new(*min, IVec3::splat(BRICK))));
             brick.set(voxel - bounds.min, material);
         });
         Ok(Self { materials, size, body: Body::Bricks(bricks) })
@@ -65,12 +74,21 @@ impl Scene {
 
     /// Columns that are solid from y = 0 up to their `heights`, which come in rows of `width` along x. `layers` gives
     /// each material with the y that it starts at, from 0 upwards.
-    pub fn terrain(materials: Vec<Material>, width: usize, heights: Vec<u32>, layers: Vec<(i32, MaterialId)>) -> Result<Self, String> {
+    pub fn terrain(
+        materials: Vec<Material>,
+        width: usize,
+        heights: Vec<u32>,
+        layers: Vec<(i32, MaterialId)>,
+    ) -> Result<Self, String> {
         Self::of_heights(materials, Heights::new(width, heights, layers, Vec::new())?)
     }
 
     pub(super) fn of_heights(materials: Vec<Material>, heights: Heights) -> Result<Self, String> {
-        Ok(Self { materials: checked_materials(materials, heights.highest_material())?, size: checked_size(heights.size())?, body: Body::Heights(heights) })
+        Ok(Self {
+            materials: checked_materials(materials, heights.highest_material())?,
+            size: checked_size(heights.size())?,
+            body: Body::Heights(heights),
+        })
     }
 
     /// The box of its voxels.
@@ -117,19 +135,28 @@ impl Voxels {
         let both = self.region.meet(other.region);
         let length = both.size().x as usize;
         for start in Region::new(both.min, both.size().with_x(both.size().x.min(1))).voxels() {
-            self.materials[self.region.index(start)..][..length].copy_from_slice(&other.materials[other.region.index(start)..][..length]);
+            self.materials[self.region.index(start)..][..length]
+                .copy_from_slice(&other.materials[other.region.index(start)..][..length]);
         }
     }
 }
 
 pub(super) fn checked_materials(materials: Vec<Material>, highest: MaterialId) -> Result<Vec<Material>, String> {
     match materials.len() {
-        count if count > 1 << MaterialId::BITS => Err(format!("it has {count} materials, past the limit of 65536 with air")),
-        count if highest as usize >= count => Err(format!("a voxel has material {highest}, and there are only {count}")),
+        count if count > 1 << MaterialId::BITS => {
+            Err(format!("it has {count} materials, past the limit of 65536 with air"))
+        }
+        count if highest as usize >= count => {
+            Err(format!("a voxel has material {highest}, and there are only {count}"))
+        }
         _ => Ok(materials.into_iter().map(Material::sane).collect()),
     }
 }
 
 pub(super) fn checked_size(size: IVec3) -> Result<IVec3, String> {
-    if size.max_element() <= MAX_EXTENT { Ok(size) } else { Err(format!("it measures {size} voxels, past the limit of {MAX_EXTENT} a side")) }
+    if size.max_element() <= MAX_EXTENT {
+        Ok(size)
+    } else {
+        Err(format!("it measures {size} voxels, past the limit of {MAX_EXTENT} a side"))
+    }
 }

@@ -1,6 +1,6 @@
 //! The scene that is shown when no file is given: an island with a lighthouse, a cottage and woods, in a piece of sea.
 
-use glam::{IVec3, Vec2, Vec3, ivec3, vec2};
+use glam::{DVec3, IVec3, Vec2, Vec3, ivec3, vec2};
 
 use super::{AIR, Edit, Material, MaterialId, Region, Scene, Shape, Voxels};
 
@@ -108,9 +108,21 @@ impl Builder {
                 let stuff = match height as i32 - y {
                     ..=0 => Water,
                     1..=2 if shore && !steep => Sand,
-                    1 if !steep => if patch > 0.15 { DryGrass } else { Grass },
+                    1 if !steep => {
+                        if patch > 0.15 {
+                            DryGrass
+                        } else {
+                            Grass
+                        }
+                    }
                     ..=3 if !steep => Soil,
-                    _ => if (y as f32 + patch * 3.0) as i32 % 5 < 2 { DarkRock } else { Rock },
+                    _ => {
+                        if (y as f32 + patch * 3.0) as i32 % 5 < 2 {
+                            DarkRock
+                        } else {
+                            Rock
+                        }
+                    }
                 };
                 self.0.set(foot.with_y(y), id(stuff));
             }
@@ -123,7 +135,12 @@ impl Builder {
             let foot = ivec3(at.x as i32, ground(at) as i32, at.y as i32);
             let grassy = [id(Grass), id(DryGrass)].contains(&self.0.get(foot - IVec3::Y));
             let in_front = (at - COTTAGE).dot(vec2(0.57, 0.82)) > 0.0 && at.distance(COTTAGE) < 55.0;
-            if grassy && !in_front && at.distance(LIGHTHOUSE) > 24.0 && at.distance(COTTAGE) > 27.0 && random(cell.with_y(2)) < 0.6 {
+            if grassy
+                && !in_front
+                && at.distance(LIGHTHOUSE) > 24.0
+                && at.distance(COTTAGE) > 27.0
+                && random(cell.with_y(2)) < 0.6
+            {
                 self.tree(foot, random(cell.with_y(3)), 1.0 + random(cell.with_y(4)) * 0.5);
             }
         }
@@ -137,14 +154,29 @@ impl Builder {
             let height = (18.0 * scale) as i32;
             return self.shape(foot + ivec3(0, 4, 0), ivec3(9, height, 9), |offset| {
                 let radius = (height - offset.y) as f32 * 0.26 + 1.2 - (offset.y % 4) as f32 * 0.5;
-                (offset.y >= 0 && (offset.with_y(0).as_vec3() - Vec3::new(0.5, 0.0, 0.5)).length() < radius + ragged(offset) * 0.4).then_some(Needles)
+                (offset.y >= 0
+                    && (offset.with_y(0).as_vec3() - Vec3::new(0.5, 0.0, 0.5)).length() < radius + ragged(offset) * 0.4)
+                    .then_some(Needles)
             });
         }
-        let leaves = if kind > 0.86 { Blossom } else if kind > 0.7 { Autumn } else { Leaves };
+        let leaves = if kind > 0.86 {
+            Blossom
+        } else if kind > 0.7 {
+            Autumn
+        } else {
+            Leaves
+        };
         for lump in 0..4 {
-            let side = Vec3::new(random(foot.with_y(lump)) - 0.5, random(foot.with_y(lump + 9)) * 0.6, random(foot.with_y(lump + 19)) - 0.5);
+            let side = Vec3::new(
+                random(foot.with_y(lump)) - 0.5,
+                random(foot.with_y(lump + 9)) * 0.6,
+                random(foot.with_y(lump + 19)) - 0.5,
+            );
             let centre = foot + ivec3(0, trunk, 0) + (side * 6.0 * scale).as_ivec3();
-            self.shape(centre, IVec3::splat(8), |offset| ((offset.as_vec3() * Vec3::new(1.0, 1.25, 1.0)).length() < 3.1 * scale + ragged(offset)).then_some(leaves));
+            self.shape(centre, IVec3::splat(8), |offset| {
+                ((offset.as_vec3() * Vec3::new(1.0, 1.25, 1.0)).length() < 3.1 * scale + ragged(offset))
+                    .then_some(leaves)
+            });
         }
     }
 
@@ -152,15 +184,34 @@ impl Builder {
         let foot = ivec3(LIGHTHOUSE.x as i32, ground(LIGHTHOUSE) as i32 - 3, LIGHTHOUSE.y as i32);
         self.shape(foot, ivec3(12, 80, 12), |offset| {
             let (radius, y) = (offset.with_y(0).as_vec3().length(), offset.y);
-            let (wall, on_axis, on_diagonal) = (9.4 - y as f32 * 0.06, offset.x == 0 || offset.z == 0, offset.x.abs() == offset.z.abs());
+            let (wall, on_axis, on_diagonal) =
+                (9.4 - y as f32 * 0.06, offset.x == 0 || offset.z == 0, offset.x.abs() == offset.z.abs());
             Some(match y {
                 0..7 if radius < 10.8 => DarkRock,
                 7..52 if radius < wall && on_axis && y % 18 > 13 => Window,
-                7..52 if radius < wall => if (y - 7) / 9 % 2 == 0 { Plaster } else { Stripe },
+                7..52 if radius < wall => {
+                    if (y - 7) / 9 % 2 == 0 {
+                        Plaster
+                    } else {
+                        Stripe
+                    }
+                }
                 52..54 if radius < 9.6 => Iron,
                 54..58 if (8.5..9.6).contains(&radius) && (y == 57 || on_axis || on_diagonal) => Iron,
-                54..65 if (4.6..5.8).contains(&radius) => if on_diagonal || y < 56 { Brass } else { Glass },
-                54..63 if radius < 2.4 => if y > 56 { Lamp } else { Brass },
+                54..65 if (4.6..5.8).contains(&radius) => {
+                    if on_diagonal || y < 56 {
+                        Brass
+                    } else {
+                        Glass
+                    }
+                }
+                54..63 if radius < 2.4 => {
+                    if y > 56 {
+                        Lamp
+                    } else {
+                        Brass
+                    }
+                }
                 65..78 if radius.hypot((y - 64) as f32) < 7.2 || radius < 0.5 => Brass,
                 _ => return None,
             })
@@ -216,6 +267,9 @@ impl Builder {
 }
 
 impl Scene {
+    /// Where to stand in the [showcase](Self::showcase), and what to look at.
+    pub const SHOWCASE_VIEW: (DVec3, DVec3) = (DVec3::new(238.0, 92.0, 308.0), DVec3::new(142.0, 34.0, 160.0));
+
     /// A small island to look at, with water, glass, metal and lamps.
     pub fn showcase() -> Self {
         let mut builder = Builder(Voxels::empty(Region::new(IVec3::ZERO, SIZE)));
@@ -224,7 +278,8 @@ impl Scene {
         builder.lighthouse();
         builder.cottage();
         let voxels = builder.0;
-        let filled = || voxels.region.voxels().zip(voxels.materials.iter().copied()).filter(|(_, material)| *material != AIR);
+        let filled =
+            || voxels.region.voxels().zip(voxels.materials.iter().copied()).filter(|(_, material)| *material != AIR);
         let filled: Vec<_> = filled().collect();
         Self::new(materials(), || filled.iter().copied()).expect("the showcase is within every limit")
     }

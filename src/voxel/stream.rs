@@ -38,7 +38,11 @@ pub(super) struct Piece {
 #[derive(Clone)]
 pub(super) enum Matter {
     Plain(MaterialId),
-    Sphere { centre: IVec3, radius: f64, material: MaterialId },
+    Sphere {
+        centre: IVec3,
+        radius: f64,
+        material: MaterialId,
+    },
     /// The voxels of the scene, or of a dense edit, in a clip that is inside one brick.
     Scene,
     Dense(Arc<Voxels>),
@@ -46,11 +50,22 @@ pub(super) enum Matter {
 
 impl Piece {
     pub fn control(action: u32, origin: IVec3) -> Self {
-        Self { action, clip: Region::new(origin, IVec3::ZERO), matter: Matter::Plain(0), commit: true, entry: None, is_new: false }
+        Self {
+            action,
+            clip: Region::new(origin, IVec3::ZERO),
+            matter: Matter::Plain(0),
+            commit: true,
+            entry: None,
+            is_new: false,
+        }
     }
 
     pub fn of_scene(scene: &Scene, within: Region) -> impl Iterator<Item = Self> + use<> {
-        let piece = |(clip, material): (Region, Option<_>)| Self { clip, matter: material.map_or(Matter::Scene, Matter::Plain), ..Self::control(action::PLACE, IVec3::ZERO) };
+        let piece = |(clip, material): (Region, Option<_>)| Self {
+            clip,
+            matter: material.map_or(Matter::Scene, Matter::Plain),
+            ..Self::control(action::PLACE, IVec3::ZERO)
+        };
         scene.blocks(within).into_iter().map(piece)
     }
 
@@ -65,8 +80,12 @@ impl Piece {
         match edit.shape {
             _ if clip.is_empty() => Vec::new(),
             Shape::Box(_, material) => vec![piece(clip, Matter::Plain(material))],
-            Shape::Sphere { centre, radius, material } => vec![piece(clip, Matter::Sphere { centre, radius, material })],
-            Shape::Dense(ref voxels) => clip.cubes(BRICK).map(|cube| piece(cube.meet(clip), Matter::Dense(voxels.clone()))).collect(),
+            Shape::Sphere { centre, radius, material } => {
+                vec![piece(clip, Matter::Sphere { centre, radius, material })]
+            }
+            Shape::Dense(ref voxels) => {
+                clip.cubes(BRICK).map(|cube| piece(cube.meet(clip), Matter::Dense(voxels.clone()))).collect()
+            }
         }
     }
 
@@ -118,7 +137,18 @@ fn new_attempt() -> u32 {
 impl Stream {
     pub fn new() -> Self {
         let (pieces, batches, pressure) = (VecDeque::new(), VecDeque::new(), Pressure::None);
-        Self { pieces, sent: 0, batches, applied: 0, attempt: new_attempt(), heard: false, silence: 0, batch_limit: usize::MAX, pressure, status: Status::default() }
+        Self {
+            pieces,
+            sent: 0,
+            batches,
+            applied: 0,
+            attempt: new_attempt(),
+            heard: false,
+            silence: 0,
+            batch_limit: usize::MAX,
+            pressure,
+            status: Status::default(),
+        }
     }
 
     /// Adds pieces that are to show all at once.
@@ -161,7 +191,12 @@ impl Stream {
                 link.set("generation", link.param("generation")? + 1.0)?;
                 return Ok(Some(Trouble::Reset));
             }
-            let Some(newly) = status.applied.checked_sub(self.applied).map(|newly| newly as usize).filter(|newly| *newly <= self.sent) else {
+            let Some(newly) = status
+                .applied
+                .checked_sub(self.applied)
+                .map(|newly| newly as usize)
+                .filter(|newly| *newly <= self.sent)
+            else {
                 return Ok(Some(Trouble::Reset));
             };
             (self.heard, self.status) = (true, status);
@@ -194,7 +229,8 @@ impl Stream {
 
     /// Doubles the pool that the last status speaks of. False if that is at the budget.
     fn grow(&mut self, link: &mut Link<'_>) -> Result<bool, Diagnostic> {
-        let (then, budget) = (f64::from(self.status.usage.pool_bytes) / 1024.0, (link.param("budget_mib")? * 1024.0).floor());
+        let (then, budget) =
+            (f64::from(self.status.usage.pool_bytes) / 1024.0, (link.param("budget_mib")? * 1024.0).floor());
         let wanted = (then * 2.0).min(budget);
         if wanted > link.param("pool_kib")? {
             link.set("pool_kib", wanted)?;
@@ -236,10 +272,18 @@ impl Stream {
 
     fn take_back_first(&mut self) -> Option<u64> {
         let entry = self.pieces.front().filter(|piece| piece.is_new).and_then(|piece| piece.entry);
-        let length = self.pieces.iter().position(|piece| piece.commit).filter(|_| entry.is_some()).map_or(self.pieces.len(), |last| last + 1);
+        let length = self
+            .pieces
+            .iter()
+            .position(|piece| piece.commit)
+            .filter(|_| entry.is_some())
+            .map_or(self.pieces.len(), |last| last + 1);
         self.pieces.drain(..length);
         // Undoing a later edit sends this one again, among all those before it.
-        self.pieces.iter_mut().filter(|piece| piece.entry == entry && !piece.is_new).for_each(|piece| piece.clip = Region::default());
+        self.pieces
+            .iter_mut()
+            .filter(|piece| piece.entry == entry && !piece.is_new)
+            .for_each(|piece| piece.clip = Region::default());
         self.pieces.push_front(Piece::control(action::ABORT, IVec3::ZERO));
         self.pressure = Pressure::None;
         entry
@@ -261,7 +305,11 @@ impl Stream {
             let edit = edits.push_mut(self.wire(piece, place));
             if piece.has_brick() {
                 let mut voxels = Voxels::empty(Region::new(edit.origin.into(), IVec3::splat(BRICK)));
-                if let Matter::Dense(dense) = &piece.matter { voxels.copy_from(dense) } else { scene.read(&mut voxels) }
+                if let Matter::Dense(dense) = &piece.matter {
+                    voxels.copy_from(dense)
+                } else {
+                    scene.read(&mut voxels)
+                }
                 (edit.detail, count) = (count, count + 1);
                 bricks.push(edit.number);
                 bricks.resize(bricks.len() + BRICK_VOXELS / 2, 0);
@@ -287,7 +335,10 @@ impl Stream {
         let mut bricks = link.param("tree_update/bricks_per_frame")? as usize;
         let (mut length, mut committed) = (0, None);
         for piece in self.pieces.range(self.sent..).take(most) {
-            if (length > 0 && piece.action >= action::SCROLL) || (piece.has_brick() && bricks == 0) || (last_try && committed.is_some()) {
+            if (length > 0 && piece.action >= action::SCROLL)
+                || (piece.has_brick() && bricks == 0)
+                || (last_try && committed.is_some())
+            {
                 break;
             }
             bricks -= usize::from(piece.has_brick());

@@ -38,7 +38,8 @@ impl Survey {
         if totals.voxels == 0 {
             return Some(Self { voxels: 0, bounds: Region::default(), centroid: DVec3::ZERO, exposed_faces: 0 });
         }
-        let [min, max] = [totals.inverted_min.map(|side| !side), totals.max].map(|corner| IVec3::from(corner.map(|side| side as i32)));
+        let [min, max] = [totals.inverted_min.map(|side| !side), totals.max]
+            .map(|corner| IVec3::from(corner.map(|side| side as i32)));
         let origin = IVec3::from_slice(&totals.origin);
         Some(Self {
             voxels: totals.voxels,

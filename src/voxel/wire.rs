@@ -102,7 +102,11 @@ pub(super) struct Link<'a> {
 
 impl<'a> Link<'a> {
     pub fn find(runner: &'a mut Runner) -> Option<Self> {
-        let prefix = runner.resources().find_map(|path| path.strip_suffix("tree_update/edits")).filter(|_| runner.is_ready())?.to_owned();
+        let prefix = runner
+            .resources()
+            .find_map(|path| path.strip_suffix("tree_update/edits"))
+            .filter(|_| runner.is_ready())?
+            .to_owned();
         Some(Self { runner, prefix })
     }
 
@@ -111,7 +115,8 @@ impl<'a> Link<'a> {
     }
 
     pub fn param(&self, name: &str) -> Result<f64, Diagnostic> {
-        let missing = || Diagnostic::new(format!("the graph lacks the param `{}`, which a voxel world needs", self.path(name)));
+        let missing =
+            || Diagnostic::new(format!("the graph lacks the param `{}`, which a voxel world needs", self.path(name)));
         self.runner.param(&self.path(name)).map(|value| value.x()).ok_or_else(missing)
     }
 
@@ -126,6 +131,9 @@ impl<'a> Link<'a> {
     /// The values that a `Readback` pass has brought, frame by frame.
     pub fn take<T: Pod>(&mut self, pass: &str) -> Vec<T> {
         let readbacks = self.runner.take_readbacks(&self.path(pass));
-        readbacks.iter().flat_map(|readback| readback.bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned)).collect()
+        readbacks
+            .iter()
+            .flat_map(|readback| readback.bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned))
+            .collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec3, IVec3};
+use glam::{DVec2, DVec3, IVec3};
 
 use super::pick::{Answer, Question};
 use super::scene::checked_size;
@@ -22,7 +22,8 @@ pub struct World {
     pub(super) scene: Arc<Scene>,
     pub(super) materials: Vec<Material>,
     pub(super) journal: Vec<Entry>,
-    undone: Vec<Entry>,
+    /// The steps that were undone, the latest last.
+    undone: Vec<Vec<Entry>>,
     next_id: u64,
     /// The last entry as of the last save.
     pub(super) saved: Option<u64>,
@@ -40,12 +41,14 @@ pub struct World {
     refusals: Vec<Refusal>,
 }
 
-/// Edits that are applied and undone together.
+/// Edits that are applied together, or refused together.
 pub(super) struct Entry {
     pub id: u64,
     pub edits: Vec<Edit>,
     /// It has been in a tree, or in a save. Only a new entry is ever refused, so no smaller budget can lose old ones.
     pub applied: bool,
+    /// It is undone with the entry before it.
+    pub joined: bool,
 }
 
 /// Edits that did not fit the budget. The world is as if they had never been made.
@@ -63,7 +66,10 @@ impl Entry {
     }
 
     fn pieces(&self, within: Region) -> impl Iterator<Item = Piece> {
-        self.edits.iter().flat_map(move |edit| Piece::of_edit(edit, within)).map(|piece| Piece { entry: Some(self.id), ..piece })
+        self.edits
+            .iter()
+            .flat_map(move |edit| Piece::of_edit(edit, within))
+            .map(|piece| Piece { entry: Some(self.id), ..piece })
     }
 }
 
@@ -95,12 +101,29 @@ impl World {
 
     /// Where to stand, and what to look at, to see all of it in a picture `aspect` times as wide as high.
     pub fn framing(&self, fov: f64, aspect: f64) -> (DVec3, DVec3) {
-        let (centre, half) = ((self.bounds.min + self.bounds.max).as_dvec3() / 2.0, self.bounds.size().max(IVec3::ONE).as_dvec3() / 2.0);
-        let (back, slope) = (DVec3::new(0.62, 0.52, 0.9).normalize(), (fov.to_radians() / 2.0).tan());
-        let to_camera = Camera::looking(back, DVec3::ZERO).axes().transpose();
-        let corners = Region::new(IVec3::ZERO, IVec3::splat(2)).voxels().map(|corner| to_camera * (half * (2 * corner - 1).as_dvec3()));
-        let distance = corners.map(|at| at.z + (at.x.abs() / aspect).max(at.y.abs()) / slope).fold(0.0, f64::max);
-        (centre + back * distance * 1.02, centre)
+        const MARGIN: f64 = 0.94;
+        let axes = Camera::looking(DVec3::new(0.62, 0.52, 0.9), DVec3::ZERO).axes();
+        let slopes = DVec2::new(aspect, 1.0) * (fov.to_radians() / 2.0).tan() * MARGIN;
+        let placed = self.journal.iter().flat_map(|entry| &entry.edits).filter(|edit| edit.action == Action::Place);
+        let mut boxes: Vec<_> = self
+            .scene
+            .blocks(EVERYWHERE)
+            .into_iter()
+            .map(|block| block.0)
+            .chain(placed.map(|edit| edit.shape.bounds()))
+            .collect();
+        boxes.extend(boxes.is_empty().then(|| Region::new(IVec3::splat(-8), IVec3::splat(16))));
+        let corners = boxes.iter().flat_map(|part| {
+            Region::new(IVec3::ZERO, IVec3::splat(2)).voxels().map(|corner| part.min + corner * part.size())
+        });
+        // Each side of the frustum is pushed in until it touches, and the eye is where opposite sides meet.
+        let (mut low, mut high) = (DVec2::NEG_INFINITY, DVec2::NEG_INFINITY);
+        for at in corners.map(|corner| axes.transpose() * corner.as_dvec3()) {
+            (low, high) = (low.max(at.z * slopes - at.truncate()), high.max(at.z * slopes + at.truncate()));
+        }
+        let eye = axes * ((high - low) / 2.0).extend(((high + low) / (2.0 * slopes)).max_element());
+        let centre = (self.bounds.min + self.bounds.max).as_dvec3() / 2.0;
+        (eye, eye - axes.z_axis * (eye - centre).dot(axes.z_axis).max(1.0))
     }
 
     /// Its materials, by id. The first stands for air.
@@ -111,8 +134,14 @@ impl World {
     /// The id of a material, which is added if it is new. There can be 65,535 besides air.
     pub fn material(&mut self, material: Material) -> Result<MaterialId, Diagnostic> {
         let material = material.sane();
-        let place = self.materials.iter().skip(1).position(|known| *known == material).map_or(self.materials.len(), |place| place + 1);
-        let id = MaterialId::try_from(place).map_err(|_| Diagnostic::new("the world has 65,536 materials already, which is the limit"))?;
+        let place = self
+            .materials
+            .iter()
+            .skip(1)
+            .position(|known| *known == material)
+            .map_or(self.materials.len(), |place| place + 1);
+        let id = MaterialId::try_from(place)
+            .map_err(|_| Diagnostic::new("the world has 65,536 materials already, which is the limit"))?;
         if place == self.materials.len() {
             self.materials.push(material);
             self.materials_sent = false;
@@ -131,14 +160,18 @@ impl World {
         edits.iter().find_map(|edit| edit.fault(self.materials.len())).map_or(Ok(()), |fault| Err(refuse(fault)))?;
         let placed = edits.iter().filter(|edit| edit.action == Action::Place).map(|edit| edit.shape.bounds());
         let bounds = placed.fold(self.bounds, |bounds, placed| bounds.join(placed));
-        checked_size(bounds.size()).map_err(|fault| refuse(format!("with it the world would be too large: {fault}")))?;
+        checked_size(bounds.size())
+            .map_err(|fault| refuse(format!("with it the world would be too large: {fault}")))?;
         if !bounds.is_empty() && bounds.meet(EVERYWHERE) != bounds {
             return Err(refuse(format!("it is more than {REACH} voxels from the origin")));
+        }
+        if edits.is_empty() {
+            return Ok(());
         }
         self.bounds = bounds;
         self.undone.clear();
         self.next_id += 1;
-        self.append(Entry { id: self.next_id, edits, applied: false });
+        self.append(Entry { id: self.next_id, edits, applied: false, joined: false });
         Ok(())
     }
 
@@ -150,35 +183,37 @@ impl World {
         self.journal.push(entry);
     }
 
-    /// Makes the last edits one with those before, as the dabs of a brush stroke are: one undo takes all back.
-    /// They must have been applied, so this does nothing while any wait. Returns whether it merged.
-    pub fn merge_last(&mut self, count: usize) -> bool {
-        let start = self.journal.len().saturating_sub(count);
-        let merges = self.is_in_step() && count > 1 && self.journal.len() > start;
-        if merges {
-            let id = self.journal[self.journal.len() - 1].id;
-            let edits = self.journal.drain(start..).flat_map(|entry| entry.edits).collect();
-            self.journal.push(Entry { id, edits, applied: true });
-        }
-        merges
+    /// Makes the last `count` steps of the journal one, as the dabs of a brush stroke are: one undo takes all back.
+    pub fn merge_last(&mut self, count: usize) {
+        let start = self.steps().rev().take(count).last().unwrap_or(self.journal.len());
+        self.journal.iter_mut().skip(start + 1).for_each(|entry| entry.joined = true);
+    }
+
+    /// Where each step of undo starts in the journal.
+    pub(super) fn steps(&self) -> impl DoubleEndedIterator<Item = usize> {
+        (0..self.journal.len()).filter(|place| *place == 0 || !self.journal[*place].joined)
     }
 
     /// Takes back the last edit. False if there is none.
     pub fn undo(&mut self) -> bool {
-        let Some(entry) = self.journal.pop() else { return false };
-        self.restore(entry.bounds());
-        self.undone.push(entry);
+        let Some(start) = self.steps().next_back() else { return false };
+        let step = self.journal.split_off(start);
+        self.restore(step.iter().fold(Region::default(), |bounds, entry| bounds.join(entry.bounds())));
+        self.undone.push(step);
         true
     }
 
     /// Makes the last edit that was undone again. False if there is none.
     pub fn redo(&mut self) -> bool {
-        self.undone.pop().map(|entry| self.append(Entry { applied: false, ..entry })).is_some()
+        self.undone
+            .pop()
+            .map(|step| step.into_iter().for_each(|entry| self.append(Entry { applied: false, ..entry })))
+            .is_some()
     }
 
     /// How many edits can be undone, and how many redone.
     pub fn history(&self) -> (usize, usize) {
-        (self.journal.len(), self.undone.len())
+        (self.steps().count(), self.undone.len())
     }
 
     /// Whether it has changed since it was made, opened or saved.
@@ -190,9 +225,11 @@ impl World {
     fn restore(&mut self, region: Region) {
         let region = region.meet(self.bounds);
         if self.window.is_some() && !region.is_empty() {
-            let nothing = Piece { clip: region, matter: Matter::Plain(0), ..Piece::control(action::ERASE, IVec3::ZERO) };
+            let nothing =
+                Piece { clip: region, matter: Matter::Plain(0), ..Piece::control(action::ERASE, IVec3::ZERO) };
             let edits = self.journal.iter().flat_map(|entry| entry.pieces(region));
-            self.stream.add_whole([nothing].into_iter().chain(Piece::of_scene(&self.scene, region)).chain(edits), false);
+            self.stream
+                .add_whole([nothing].into_iter().chain(Piece::of_scene(&self.scene, region)).chain(edits), false);
         }
     }
 
@@ -229,7 +266,11 @@ impl World {
 
     /// How much of the world has reached the tree since that was last empty, from 0 to 1.
     pub fn progress(&self) -> f64 {
-        if self.window.is_some() { 1.0 - self.stream.waiting().min(self.load) as f64 / self.load.max(1) as f64 } else { 0.0 }
+        if self.window.is_some() {
+            1.0 - self.stream.waiting().min(self.load) as f64 / self.load.max(1) as f64
+        } else {
+            0.0
+        }
     }
 
     /// Whether it [is in step](Self::is_in_step), and the tree has no garbage left.
@@ -299,7 +340,9 @@ impl World {
             return link.set("levels", link.param("levels")? + 1.0);
         };
         self.window = Some(window);
-        self.stream.add([Piece::control(action::SCROLL, window.min)].into_iter().chain(Piece::of_scene(&self.scene, EVERYWHERE)));
+        self.stream.add(
+            [Piece::control(action::SCROLL, window.min)].into_iter().chain(Piece::of_scene(&self.scene, EVERYWHERE)),
+        );
         self.journal.iter().for_each(|entry| self.stream.add_whole(entry.pieces(EVERYWHERE), !entry.applied));
         self.load = self.stream.waiting();
         Ok(())
@@ -324,11 +367,17 @@ impl World {
     fn refuse(&mut self, entry: Option<u64>, budget: f64) -> Result<(), Diagnostic> {
         let full = format!("the voxel tree's budget of {budget} MiB");
         let Some(id) = entry else {
-            return Err(Diagnostic::new(format!("the world does not fit {full}, so only part of it is shown")).help("raise the param `budget_mib`"));
+            return Err(Diagnostic::new(format!("the world does not fit {full}, so only part of it is shown"))
+                .help("raise the param `budget_mib`"));
         };
         // If it has been undone meanwhile, the pieces that follow put its region right.
         if let Some(place) = self.journal.iter().position(|entry| entry.id == id) {
-            self.refusals.push(Refusal { edits: self.journal.remove(place).edits, message: format!("an edit was refused: it does not fit {full}") });
+            let refused = self.journal.remove(place);
+            self.journal.get_mut(place).into_iter().for_each(|next| next.joined &= refused.joined);
+            self.refusals.push(Refusal {
+                edits: refused.edits,
+                message: format!("an edit was refused: it does not fit {full}"),
+            });
         }
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! The window: the graph's picture with the debugger over it.
 
+mod document;
+mod editor;
 mod input;
 mod screen;
 mod view;
@@ -80,6 +82,7 @@ impl ApplicationHandler for App {
 
     /// The surface must go before the connection to the display does.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.view = None;
+        // After a failure, or if the system ends the loop, nobody has been asked about the edits.
+        self.view.take().filter(|view| !view.is_closed()).iter_mut().for_each(View::rescue_edits);
     }
 }

@@ -6,13 +6,16 @@ use std::time::Duration;
 use winit::event::WindowEvent;
 use winit::window::Window;
 
+use super::document::{Document, Leave};
+use super::editor::Editor;
 use super::input::{self, Navigator};
 use super::screen::{Overlay, Screen};
-use crate::app::args::Run;
+use crate::app::args::{Run, has_extension};
 use crate::app::report::{self, Failure};
 use crate::app::session::{LIVE_FRAME_LIMIT, Session};
 use crate::debugger::Debugger;
-use crate::{Event, GpuError};
+use crate::voxel::{GRAPH, World};
+use crate::{Diagnostic, Event, GpuError};
 
 /// The pause between frames that nothing else paces, as when the window is hidden or has no graph.
 const IDLE: Duration = Duration::from_millis(15);
@@ -26,8 +29,10 @@ pub(super) struct View {
     native_limits: bool,
     debugger: Debugger,
     navigator: Navigator,
-    /// The size of `output` over that of the window.
-    scale: f32,
+    editor: Editor,
+    document: Document,
+    /// The size of `output` over that of the window, once the user has chosen it.
+    scale: Option<f32>,
     loads: u64,
     closed: bool,
 }
@@ -62,7 +67,9 @@ impl View {
             native_limits: run.native_limits,
             debugger,
             navigator,
-            scale: 1.0,
+            editor: Editor::default(),
+            document: Document::new(run.graph_and_scene()?.1),
+            scale: None,
             loads: 0,
             closed: false,
         })
@@ -75,7 +82,14 @@ impl View {
     pub fn receive(&mut self, event: &WindowEvent) -> Result<(), Failure> {
         let _ = self.egui.on_window_event(&self.window, event);
         match event {
-            WindowEvent::CloseRequested => self.closed = true,
+            WindowEvent::CloseRequested => {
+                // A hidden window draws no question, so it is shown first.
+                self.closed = !self.session.world.as_ref().is_some_and(World::is_unsaved);
+                self.window.set_minimized(false);
+                self.document.close();
+            }
+            WindowEvent::DroppedFile(path) if has_extension(path, "ron") => self.session.run_graph(path),
+            WindowEvent::DroppedFile(path) => self.document.open(path.clone()),
             WindowEvent::RedrawRequested => {
                 match self.redraw() {
                     Err(Failure::Gpu(cause)) => self.recover(&cause)?,
@@ -102,8 +116,9 @@ impl View {
         let mut overlay =
             Overlay { primitives, textures: output.textures_delta, pixels_per_point: output.pixels_per_point };
 
-        let [width, height] = size.map(|side| ((side as f32 * self.scale).round() as u32).max(1));
+        let [width, height] = size.map(|side| ((side as f32 * self.scale()).round() as u32).max(1));
         self.session.runner.resize(width, height);
+        self.update_world();
         self.session.frame().inspect_err(|_| overlay.textures.clear())?;
         self.tell_events();
         let Some(screen) = &mut self.screen else { return Ok(()) };
@@ -114,12 +129,55 @@ impl View {
         Ok(())
     }
 
+    /// A CPU cannot trace a large picture of voxels at a rate that one can work at.
+    fn scale(&self) -> f32 {
+        const SOFTWARE_PIXELS: f32 = 512.0 * 288.0;
+        let size = self.window.inner_size();
+        let fitting = (SOFTWARE_PIXELS / (size.width as f32 * size.height as f32)).sqrt().min(1.0);
+        self.scale.unwrap_or(if self.session.world.is_some() && self.session.gpu.is_software() { fitting } else { 1.0 })
+    }
+
+    fn update_world(&mut self) {
+        // A graph that has just come in decides whether there is a world, before its first frame is recorded.
+        self.session.runner.poll();
+        let (had_world, result) = (self.session.world.is_some(), self.session.update_world());
+        let refusals = self
+            .session
+            .world
+            .iter_mut()
+            .flat_map(World::take_refusals)
+            .map(|refusal| Diagnostic::new(refusal.message));
+        result.err().into_iter().chain(refusals).for_each(|error| self.document.fail(&error));
+        if !had_world && self.session.world.is_some() {
+            self.navigator = Navigator::new(self.session.runner.camera, self.session.focus);
+            let [width, height] = self.session.runner.size().map(|side| (side as f32 * self.scale()) as u32);
+            self.session.runner.resize(width, height);
+        }
+    }
+
+    /// Saves edits that the user could not be asked about.
+    pub fn rescue_edits(&mut self) {
+        self.session.world.iter_mut().filter(|world| world.is_unsaved()).for_each(|world| self.document.rescue(world));
+    }
+
     fn interface(&mut self, ui: &mut egui::Ui) {
         self.debugger.open ^= ui.input(|input| input.key_pressed(egui::Key::F1));
         let adapter = self.session.gpu.adapter.get_info().name;
-        self.debugger.show(ui, &mut self.session.runner, |ui, runner| {
+        let (mut scale, Session { runner, world, .. }) = (self.scale(), &mut self.session);
+        self.debugger.show(ui, runner, |ui, runner| {
+            if let Some(world) = world {
+                Debugger::section(ui, "World", |ui| {
+                    self.editor.panel(ui, world);
+                    self.document.panel(ui, world);
+                });
+            }
             Debugger::section(ui, "View", |ui| {
-                ui.add(egui::Slider::new(&mut self.scale, 0.1..=2.0).text("scale"));
+                if ui
+                    .add(egui::Slider::new(&mut scale, 0.1..=2.0).clamping(egui::SliderClamping::Edits).text("scale"))
+                    .changed()
+                {
+                    self.scale = Some(scale);
+                }
                 let ([width, height], frame_ms) = (runner.size(), ui.input(|input| input.unstable_dt) * 1e3);
                 ui.weak(format!(
                     "{width}x{height}, {frame_ms:.1} ms a frame\n{adapter}\neye {:.1}\n\n{}",
@@ -130,8 +188,25 @@ impl View {
         });
         let picture =
             ui.allocate_rect(ui.available_rect_before_wrap(), egui::Sense::click_and_drag() - egui::Sense::FOCUSABLE);
-        self.navigator.steer(&picture, &mut self.session.runner.camera, true);
-        input::feed(&picture, &mut self.session.runner);
+        self.navigator.steer(&picture, &mut runner.camera, self.editor.orbits());
+        input::feed(&picture, runner);
+        if let Some(Err(error)) = world.as_mut().map(|world| self.editor.work(&picture, &runner.camera, world)) {
+            self.document.fail(&error);
+        }
+        match self.document.overlay(ui.ctx(), world.as_mut()) {
+            Some(Leave::Close) => self.closed = true,
+            Some(Leave::Open(world, path)) => {
+                self.session.show(*world);
+                self.editor.change_world();
+                (self.document, self.navigator) =
+                    (Document::new(Some(&path)), Navigator::new(self.session.runner.camera, self.session.focus));
+                self.window.set_title(&format!("{} - Frameloom", path.file_name().unwrap_or_default().display()));
+                if World::update_pass(&mut self.session.runner).is_none() {
+                    self.session.run_graph(GRAPH.as_ref());
+                }
+            }
+            None => {}
+        }
     }
 
     fn tell_events(&mut self) {

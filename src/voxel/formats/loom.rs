@@ -45,7 +45,9 @@ impl Writer {
         self.value(edit.action as u8);
         match &edit.shape {
             Shape::Box(region, material) => self.value(0u8).value([region.min, region.max]).value(*material),
-            Shape::Sphere { centre, radius, material } => self.value(1u8).value(*centre).value(*radius).value(*material),
+            Shape::Sphere { centre, radius, material } => {
+                self.value(1u8).value(*centre).value(*radius).value(*material)
+            }
             Shape::Dense(voxels) => self.value(2u8).voxels(voxels),
         };
     }
@@ -65,11 +67,17 @@ pub(super) fn write(world: &World) -> Read<Vec<u8>> {
             out.list(&heights.layers, |out, (start, material)| _ = out.value(*start).value(*material));
         }
     }
-    out.list(&world.journal, |out, entry| out.list(&entry.edits, Writer::edit));
+    let steps: Vec<Vec<&Edit>> = world
+        .journal
+        .chunk_by(|_, next| next.joined)
+        .map(|step| step.iter().flat_map(|entry| &entry.edits).collect())
+        .collect();
+    out.list(&steps, |out, step| out.list(step, |out, edit| out.edit(edit)));
     if out.0.len() as u64 > MAX_BYTES {
         return Err("the world is past the format's limit of 2 GiB unpacked".to_owned());
     }
-    let mut file = flate2::write::GzEncoder::new([SIGNATURE, &VERSION.to_le_bytes()].concat(), flate2::Compression::fast());
+    let mut file =
+        flate2::write::GzEncoder::new([SIGNATURE, &VERSION.to_le_bytes()].concat(), flate2::Compression::fast());
     file.write_all(&out.0).and_then(|()| file.finish()).map_err(|error| error.to_string())
 }
 
@@ -86,7 +94,9 @@ pub(super) fn read(bytes: &[u8]) -> Read<World> {
     let contents = gunzip(file.0, MAX_BYTES)?;
     let input = &mut Reader(&contents);
     let mut world = World::new(scene(input)?);
-    for edits in input.list(|input| Some(input.list(edit)?).filter(|edits| !edits.is_empty()).ok_or("a step of its journal is empty".to_owned()))? {
+    for edits in input.list(|input| {
+        Some(input.list(edit)?).filter(|edits| !edits.is_empty()).ok_or("a step of its journal is empty".to_owned())
+    })? {
         world.edit_all(edits).map_err(|error| error.message())?;
     }
     world.journal.iter_mut().for_each(|entry| entry.applied = true);
@@ -99,16 +109,29 @@ fn scene(input: &mut Reader<'_>) -> Read<Scene> {
     match input.value::<u8>()? {
         0 => {
             let (size, bricks) = (checked_size(input.value::<IVec3>()?.max(IVec3::ZERO))?, input.list(voxels)?);
-            let is_brick = |brick: &Voxels| brick.region == Region::new(brick.region.min & -BRICK, IVec3::splat(BRICK)) && brick.materials.len() == BRICK_VOXELS;
+            let is_brick = |brick: &Voxels| {
+                brick.region == Region::new(brick.region.min & -BRICK, IVec3::splat(BRICK))
+                    && brick.materials.len() == BRICK_VOXELS
+            };
             if !bricks.iter().all(is_brick) {
                 return Err("a brick is not an aligned cube of 16".to_owned());
             }
-            let materials = checked_materials(materials, bricks.iter().flat_map(|brick| &brick.materials).copied().max().unwrap_or(AIR))?;
-            Ok(Scene { materials, size, body: Body::Bricks(bricks.into_iter().map(|brick| (brick.region.min, brick)).collect()) })
+            let materials = checked_materials(
+                materials,
+                bricks.iter().flat_map(|brick| &brick.materials).copied().max().unwrap_or(AIR),
+            )?;
+            Ok(Scene {
+                materials,
+                size,
+                body: Body::Bricks(bricks.into_iter().map(|brick| (brick.region.min, brick)).collect()),
+            })
         }
         1 => {
             let (width, heights, skins) = (input.count()?, input.values()?, input.values()?);
-            Scene::of_heights(materials, Heights::new(width, heights, input.list(|input| Ok((input.value()?, input.value()?)))?, skins)?)
+            Scene::of_heights(
+                materials,
+                Heights::new(width, heights, input.list(|input| Ok((input.value()?, input.value()?)))?, skins)?,
+            )
         }
         other => Err(format!("{other} is not a kind of scene")),
     }

@@ -47,15 +47,23 @@ impl World {
         let bytes = read(files, path)?;
         let world = match extension(path).as_str() {
             "png" | "jpg" | "jpeg" | "exr" | "hdr" => {
-                let colors = options.colors.as_ref().map(|path| heightmap::picture(&read(files, path)?).map_err(|cause| unreadable(path, cause)));
+                let colors = options
+                    .colors
+                    .as_ref()
+                    .map(|path| heightmap::picture(&read(files, path)?).map_err(|cause| unreadable(path, cause)));
                 let colors = colors.transpose()?;
-                heightmap::picture(&bytes).and_then(|picture| heightmap::scene(picture, options.height, colors)).map(Self::new)
+                heightmap::picture(&bytes)
+                    .and_then(|picture| heightmap::scene(picture, options.height, colors))
+                    .map(Self::new)
             }
-            _ if options.height.is_some() || options.colors.is_some() => Err("it is not a heightmap, so it takes no height and no colours".to_owned()),
+            _ if options.height.is_some() || options.colors.is_some() => {
+                Err("it is not a heightmap, so it takes no height and no colours".to_owned())
+            }
             "loom" => loom::read(&bytes),
             "vox" => vox::read(&bytes).map(Self::new),
             "schem" => schem::read(&bytes).map(Self::new),
-            _ => Err("a scene's name ends in .loom, .vox, .schem, .png, .jpg, .exr or .hdr, and a graph's in .ron".to_owned()),
+            _ => Err("a scene's name ends in .loom, .vox, .schem, .png, .jpg, .exr or .hdr, and a graph's in .ron"
+                .to_owned()),
         };
         world.map_err(|cause| unreadable(path, cause))
     }
@@ -63,7 +71,14 @@ impl World {
     /// Saves the scene and the journal in one `.loom` file, which replaces the old one whole or not at all.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<(), Diagnostic> {
         let path = path.as_ref();
-        write(path, if extension(path) == "loom" { loom::write(self) } else { Err("a world's name must end in .loom".to_owned()) })?;
+        write(
+            path,
+            if extension(path) == "loom" {
+                loom::write(self)
+            } else {
+                Err("a world's name must end in .loom".to_owned())
+            },
+        )?;
         self.saved = self.journal.last().map(|entry| entry.id);
         Ok(())
     }

@@ -8,7 +8,9 @@ pub(super) struct Reader<'a>(pub &'a [u8]);
 
 impl<'a> Reader<'a> {
     pub fn bytes(&mut self, count: usize) -> Read<&'a [u8]> {
-        self.0.split_off(..count).ok_or_else(|| format!("it is truncated: {count} more bytes are needed, and {} are left", self.0.len()))
+        self.0
+            .split_off(..count)
+            .ok_or_else(|| format!("it is truncated: {count} more bytes are needed, and {} are left", self.0.len()))
     }
 
     /// Little-endian, like every machine that wgpu runs on.

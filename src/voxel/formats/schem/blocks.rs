@@ -31,11 +31,14 @@ const LIGHTS: &str = "soul_lantern:68dce4 soul_torch:68dce4 soul_fire:68dce4 sea
 
 /// Whether `words`, joined by `_`, are among those of `name`.
 fn has(name: &str, words: &str) -> bool {
-    name.match_indices(words).any(|(at, _)| (at == 0 || name[..at].ends_with('_')) && name[at + words.len()..].chars().next().is_none_or(|next| next == '_'))
+    name.match_indices(words).any(|(at, _)| {
+        (at == 0 || name[..at].ends_with('_')) && name[at + words.len()..].chars().next().is_none_or(|next| next == '_')
+    })
 }
 
 fn find(table: &str, name: &str) -> Option<Material> {
-    let (_, color) = table.split_whitespace().filter_map(|entry| entry.split_once(':')).find(|(words, _)| has(name, words))?;
+    let (_, color) =
+        table.split_whitespace().filter_map(|entry| entry.split_once(':')).find(|(words, _)| has(name, words))?;
     u32::from_str_radix(color, 16).ok().map(Material::hex)
 }
 
@@ -55,9 +58,17 @@ pub(super) fn material(state: &str) -> Option<Material> {
         _ if lit => Material::hex(0xf8c078).glowing(4.0),
         _ if has(name, "ore") => find(COLORS, if has(name, "deepslate") { "deepslate" } else { "stone" })?,
         _ => {
-            let light = || find(LIGHTS, name).filter(|_| !has(name, "coral") && !properties.contains("lit=false")).map(|light| light.glowing(4.0));
+            let light = || {
+                find(LIGHTS, name)
+                    .filter(|_| !has(name, "coral") && !properties.contains("lit=false"))
+                    .map(|light| light.glowing(4.0))
+            };
             let metal = || find(METALS, name).map(|metal| metal.metal(0.35));
-            dye.or_else(light).or_else(metal).or_else(|| find(COLORS, name)).or_else(|| find(DYES, name)).unwrap_or_else(|| unknown(name))
+            dye.or_else(light)
+                .or_else(metal)
+                .or_else(|| find(COLORS, name))
+                .or_else(|| find(DYES, name))
+                .unwrap_or_else(|| unknown(name))
         }
     })
 }

@@ -32,7 +32,8 @@ struct Schematic {
 pub(super) fn read(bytes: &[u8]) -> Read<Scene> {
     let nbt = gunzip(bytes, MAX_UNPACKED)?;
     outline::check(&nbt)?;
-    let root: Schematic = fastnbt::from_bytes(&nbt).map_err(|error| format!("it is not a Sponge schematic: {error}"))?;
+    let root: Schematic =
+        fastnbt::from_bytes(&nbt).map_err(|error| format!("it is not a Sponge schematic: {error}"))?;
     let schematic = root.schematic.as_deref().unwrap_or(&root);
     let blocks = match schematic.version.ok_or("it is not a Sponge schematic: it has no Version")? {
         1 | 2 => schematic,
@@ -40,9 +41,11 @@ pub(super) fn read(bytes: &[u8]) -> Read<Scene> {
         3 => schematic.blocks.as_deref().unwrap_or(schematic),
         version => return Err(format!("it has Sponge version {version}, and up to 3 is known")),
     };
-    let side = |side: Option<i16>| side.map(|side| i32::from(side as u16)).ok_or("it lacks its Width, Height or Length");
+    let side =
+        |side: Option<i16>| side.map(|side| i32::from(side as u16)).ok_or("it lacks its Width, Height or Length");
     // Blocks run along x, then z, then y.
-    let order = Region::new(IVec3::ZERO, IVec3::new(side(schematic.width)?, side(schematic.length)?, side(schematic.height)?));
+    let order =
+        Region::new(IVec3::ZERO, IVec3::new(side(schematic.width)?, side(schematic.length)?, side(schematic.height)?));
     let (materials, by_index) = palette(blocks.palette.as_ref().ok_or("it has no Palette")?)?;
     let ids = decode(blocks.data.as_ref().ok_or("it has no block data")?, &by_index)?;
     if ids.len() as u64 != order.volume() {
@@ -61,7 +64,10 @@ fn palette(names: &BTreeMap<String, i32>) -> Read<(Vec<Material>, HashMap<u32, M
                 materials.len() - 1
             })
         });
-        by_index.insert(*index as u32, MaterialId::try_from(place).map_err(|_| "it has more than the limit of 65,535 kinds of block")?);
+        by_index.insert(
+            *index as u32,
+            MaterialId::try_from(place).map_err(|_| "it has more than the limit of 65,535 kinds of block")?,
+        );
     }
     Ok((materials, by_index))
 }

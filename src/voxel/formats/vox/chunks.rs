@@ -48,9 +48,15 @@ fn dictionary<'a>(input: &mut Reader<'a>) -> Read<Dictionary<'a>> {
 }
 
 /// The keyframe that holds in frame 0: the earliest.
-fn first_frame<'a, T>(input: &mut Reader<'a>, mut value: impl FnMut(&mut Reader<'a>) -> Read<T>) -> Read<Option<(T, Dictionary<'a>)>> {
-    let number = |frame: &(T, Dictionary<'a>)| text(&frame.1, "_f").and_then(|number| number.parse::<i64>().ok()).unwrap_or(0);
-    (0..input.count()?).try_fold(None, |first, _| Ok(first.into_iter().chain([(value(input)?, dictionary(input)?)]).min_by_key(number)))
+fn first_frame<'a, T>(
+    input: &mut Reader<'a>,
+    mut value: impl FnMut(&mut Reader<'a>) -> Read<T>,
+) -> Read<Option<(T, Dictionary<'a>)>> {
+    let number =
+        |frame: &(T, Dictionary<'a>)| text(&frame.1, "_f").and_then(|number| number.parse::<i64>().ok()).unwrap_or(0);
+    (0..input.count()?).try_fold(None, |first, _| {
+        Ok(first.into_iter().chain([(value(input)?, dictionary(input)?)]).min_by_key(number))
+    })
 }
 
 /// A chunk's id, its own bytes, and those of its children.
@@ -65,18 +71,27 @@ impl<'a> File<'a> {
         if input.value::<[[u8; 4]; 2]>()?[0] != *b"VOX " {
             return Err("it is not a MagicaVoxel file: it does not start with `VOX `".to_owned());
         }
-        let ([b'M', b'A', b'I', b'N'], _, children) = chunk(input)? else { return Err("it has no MAIN chunk".to_owned()) };
+        let ([b'M', b'A', b'I', b'N'], _, children) = chunk(input)? else {
+            return Err("it has no MAIN chunk".to_owned());
+        };
         let (mut file, mut size, input) = (Self::default(), None, &mut Reader(children));
         while !input.0.is_empty() {
             let (id, own, _) = chunk(input)?;
-            file.add(&id, &mut Reader(own), &mut size).map_err(|cause| format!("a {} chunk is damaged: {cause}", id.escape_ascii()))?;
+            file.add(&id, &mut Reader(own), &mut size)
+                .map_err(|cause| format!("a {} chunk is damaged: {cause}", id.escape_ascii()))?;
         }
         Ok(file)
     }
 
     fn add(&mut self, id: &[u8; 4], input: &mut Reader<'a>, size: &mut Option<IVec3>) -> Read<()> {
         match id {
-            b"SIZE" => *size = Some(Some(input.value::<IVec3>()?).filter(|size| size.min_element() >= 0 && size.max_element() <= 1 << 16).ok_or("its size is absurd")?),
+            b"SIZE" => {
+                *size = Some(
+                    Some(input.value::<IVec3>()?)
+                        .filter(|size| size.min_element() >= 0 && size.max_element() <= 1 << 16)
+                        .ok_or("its size is absurd")?,
+                )
+            }
             b"XYZI" => {
                 let (size, count) = (size.take().ok_or("no SIZE comes before it")?, input.count()?);
                 self.models.push(Model { size, voxels: input.bytes(count.saturating_mul(4))?.as_chunks().0 });
@@ -93,12 +108,18 @@ impl<'a> File<'a> {
                 let kind = match id {
                     b"nTRN" => {
                         let [child, _, layer] = input.value()?;
-                        NodeKind::Transform { child, layer, frame: first_frame(input, |_| Ok(()))?.unwrap_or_default().1 }
+                        NodeKind::Transform {
+                            child,
+                            layer,
+                            frame: first_frame(input, |_| Ok(()))?.unwrap_or_default().1,
+                        }
                     }
                     b"nGRP" => NodeKind::Group(input.values()?),
                     _ => NodeKind::Shape(first_frame(input, Reader::value)?.map(|(model, _)| model)),
                 };
-                self.nodes.insert(node, Node { hidden, kind }).map_or(Ok(()), |_| Err(format!("there are two nodes {node}")))?;
+                self.nodes
+                    .insert(node, Node { hidden, kind })
+                    .map_or(Ok(()), |_| Err(format!("there are two nodes {node}")))?;
             }
             // Cameras, render settings, notes, and IMAP, which only orders the editor's palette.
             _ => {}

@@ -29,14 +29,24 @@ impl Placement {
         if let Some(code) = text(frame, "_r") {
             // Two bits each for the column of the 1 in the first two rows, and then a sign for each row.
             let valid = |bits: &usize| bits & 3 < 3 && bits >> 2 & 3 < 3 && bits & 3 != bits >> 2 & 3;
-            let bits = code.parse::<u8>().ok().map(usize::from).filter(valid).ok_or_else(|| format!("`{code}` is not a rotation"))?;
+            let bits = code
+                .parse::<u8>()
+                .ok()
+                .map(usize::from)
+                .filter(valid)
+                .ok_or_else(|| format!("`{code}` is not a rotation"))?;
             let columns = [bits & 3, bits >> 2 & 3, 3 - (bits & 3) - (bits >> 2 & 3)];
-            placement.rows = std::array::from_fn(|row| IVec3::AXES[columns[row]] * if bits >> (4 + row) & 1 == 1 { -1 } else { 1 });
+            placement.rows =
+                std::array::from_fn(|row| IVec3::AXES[columns[row]] * if bits >> (4 + row) & 1 == 1 { -1 } else { 1 });
         }
         if let Some(shift) = text(frame, "_t") {
-            let numbers: Option<Vec<i32>> = shift.split_whitespace().map(|number| number.parse().ok().filter(|number| (-MAX_SHIFT..=MAX_SHIFT).contains(number))).collect();
+            let numbers: Option<Vec<i32>> = shift
+                .split_whitespace()
+                .map(|number| number.parse().ok().filter(|number| (-MAX_SHIFT..=MAX_SHIFT).contains(number)))
+                .collect();
             let numbers = numbers.and_then(|numbers| <[i32; 3]>::try_from(numbers).ok());
-            placement.shift = numbers.ok_or_else(|| format!("`{shift}` is not a translation within {MAX_SHIFT}"))?.into();
+            placement.shift =
+                numbers.ok_or_else(|| format!("`{shift}` is not a translation within {MAX_SHIFT}"))?.into();
         }
         Ok(placement)
     }
@@ -62,7 +72,14 @@ pub(super) fn instances<'f, 'a>(file: &'f File<'a>) -> Read<Vec<(&'f Model<'a>, 
     if file.nodes.is_empty() {
         return Ok(file.models.first().map(|model| (model, Placement::NONE)).into_iter().collect());
     }
-    let mut walk = Walk { file, hidden_layers: file.hidden_layers.iter().copied().collect(), path: Vec::new(), visits: 0, voxels: 0, found: Vec::new() };
+    let mut walk = Walk {
+        file,
+        hidden_layers: file.hidden_layers.iter().copied().collect(),
+        path: Vec::new(),
+        visits: 0,
+        voxels: 0,
+        found: Vec::new(),
+    };
     walk.visit(0, Placement::NONE)?;
     Ok(walk.found)
 }
@@ -78,7 +95,11 @@ struct Walk<'f, 'a> {
 
 impl Walk<'_, '_> {
     fn visit(&mut self, id: i32, placement: Placement) -> Read<()> {
-        let node = self.file.nodes.get(&id).ok_or_else(|| format!("its scene graph names a node {id} that it does not have"))?;
+        let node = self
+            .file
+            .nodes
+            .get(&id)
+            .ok_or_else(|| format!("its scene graph names a node {id} that it does not have"))?;
         self.visits += 1;
         if self.path.contains(&id) {
             return Err(format!("its scene graph has a cycle: node {id} is inside itself"));
@@ -90,11 +111,17 @@ impl Walk<'_, '_> {
         match &node.kind {
             _ if node.hidden => {}
             NodeKind::Transform { layer, .. } if self.hidden_layers.contains(layer) => {}
-            NodeKind::Transform { child, frame, .. } => self.visit(*child, placement.around(&Placement::new(frame)?))?,
+            NodeKind::Transform { child, frame, .. } => {
+                self.visit(*child, placement.around(&Placement::new(frame)?))?
+            }
             NodeKind::Group(children) => children.iter().try_for_each(|child| self.visit(*child, placement))?,
             NodeKind::Shape(None) => {}
             NodeKind::Shape(Some(model)) => {
-                let model = self.file.models.get(*model as usize).ok_or_else(|| format!("node {id} names a model {model} that it does not have"))?;
+                let model = self
+                    .file
+                    .models
+                    .get(*model as usize)
+                    .ok_or_else(|| format!("node {id} names a model {model} that it does not have"))?;
                 self.voxels += model.voxels.len();
                 if self.voxels > MAX_VOXELS {
                     return Err(format!("its instances have more than the limit of {MAX_VOXELS} voxels"));

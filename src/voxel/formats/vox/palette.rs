@@ -10,7 +10,10 @@ const FLUX_STEP: f32 = 2.5;
 /// By colour index.
 pub(super) fn materials(file: &File<'_>) -> Vec<Material> {
     let material = |index: i32| {
-        let [red, green, blue, _] = file.palette.as_ref().map_or_else(|| default_color(index as usize - 1), |palette| palette[index as usize - 1]);
+        let [red, green, blue, _] = file
+            .palette
+            .as_ref()
+            .map_or_else(|| default_color(index as usize - 1), |palette| palette[index as usize - 1]);
         let plain = Material::srgb([red, green, blue]);
         match (file.materials.get(&index), file.old_materials.get(&index)) {
             (Some(keys), _) => finish(plain, keys),
@@ -45,7 +48,13 @@ fn finish(plain: Material, keys: &Dictionary<'_>) -> Material {
         "_metal" => Material { metalness: number(&["_metal", "_weight"]).unwrap_or(0.0), roughness, ior, ..plain },
         "_glass" => Material { opacity: clear(&["_trans", "_alpha", "_weight"]), roughness, ior, ..plain },
         "_emit" => plain.glowing(glow(&["_emit", "_weight"])),
-        "_blend" => Material { opacity: clear(&["_trans", "_alpha"]), metalness: number(&["_metal"]).unwrap_or(0.0), roughness, ior, ..plain },
+        "_blend" => Material {
+            opacity: clear(&["_trans", "_alpha"]),
+            metalness: number(&["_metal"]).unwrap_or(0.0),
+            roughness,
+            ior,
+            ..plain
+        },
         // A cloud, which has a density and no surface.
         "_media" => Material { opacity: (number(&["_d"]).unwrap_or(0.05) * 8.0).clamp(0.2, 0.9), ior: 1.0, ..plain },
         _ => plain,
@@ -59,9 +68,15 @@ pub(super) fn keys(material: &Material) -> Vec<(&'static str, String)> {
     let flux = (emission / EMISSION).log(FLUX_STEP).ceil().clamp(0.0, 4.0);
     let (kind, numbers) = match (emission > 0.0, opacity < 1.0, metalness > 0.0 || roughness < 1.0) {
         (true, ..) => ("_emit", vec![("_emit", emission / EMISSION / FLUX_STEP.powf(flux)), ("_flux", flux)]),
-        (_, true, _) => (if metalness > 0.0 { "_blend" } else { "_glass" }, [&[("_trans", 1.0 - opacity), ("_alpha", 1.0 - opacity), ("_metal", metalness)], &surface[..]].concat()),
+        (_, true, _) => (
+            if metalness > 0.0 { "_blend" } else { "_glass" },
+            [&[("_trans", 1.0 - opacity), ("_alpha", 1.0 - opacity), ("_metal", metalness)], &surface[..]].concat(),
+        ),
         (_, _, true) => ("_metal", [&[("_metal", metalness)], &surface[..]].concat()),
         _ => ("_diffuse", Vec::new()),
     };
-    [("_type", kind.to_owned())].into_iter().chain(numbers.into_iter().map(|(key, number)| (key, number.to_string()))).collect()
+    [("_type", kind.to_owned())]
+        .into_iter()
+        .chain(numbers.into_iter().map(|(key, number)| (key, number.to_string())))
+        .collect()
 }

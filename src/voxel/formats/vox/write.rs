@@ -17,7 +17,10 @@ fn numbers(numbers: &[i32]) -> Vec<u8> {
 }
 
 fn dictionary(entries: &[(&str, String)]) -> Vec<u8> {
-    let strings = entries.iter().flat_map(|(key, value)| [key, value.as_str()]).flat_map(|text| [numbers(&[text.len() as i32]), text.into()]);
+    let strings = entries
+        .iter()
+        .flat_map(|(key, value)| [key, value.as_str()])
+        .flat_map(|text| [numbers(&[text.len() as i32]), text.into()]);
     [numbers(&[entries.len() as i32])].into_iter().chain(strings).flatten().collect()
 }
 
@@ -30,7 +33,11 @@ pub(in crate::voxel::formats) fn write(world: &World, region: Region) -> Read<Ve
     if region.volume() > MAX_VOLUME {
         return Err(format!("the region is {} voxels, past the limit of {MAX_VOLUME} in all", region.size()));
     }
-    let tiles = || Region::new(IVec3::ZERO, region.size()).cubes(MODEL_SIDE).map(|cube| Region::new(region.min + cube.min, cube.size()).meet(region));
+    let tiles = || {
+        Region::new(IVec3::ZERO, region.size())
+            .cubes(MODEL_SIDE)
+            .map(|cube| Region::new(region.min + cube.min, cube.size()).meet(region))
+    };
     let mut counts = vec![0usize; world.materials().len()];
     tiles().for_each(|tile| world.read(tile).materials.iter().for_each(|material| counts[*material as usize] += 1));
     if counts[1..].iter().sum::<usize>() > MAX_VOXELS {
@@ -41,14 +48,21 @@ pub(in crate::voxel::formats) fn write(world: &World, region: Region) -> Read<Ve
     let (mut body, mut shifts) = (Vec::new(), Vec::new());
     for tile in tiles() {
         let (size, voxels) = (tile.size(), world.read(tile));
-        let filled = Region::new(IVec3::ZERO, size).voxels().zip(&voxels.materials).filter(|(_, material)| **material != AIR);
-        let bytes: Vec<u8> = filled.flat_map(|(at, material)| [at.x as u8, (size.z - 1 - at.z) as u8, at.y as u8, colors[*material as usize]]).collect();
+        let filled =
+            Region::new(IVec3::ZERO, size).voxels().zip(&voxels.materials).filter(|(_, material)| **material != AIR);
+        let bytes: Vec<u8> = filled
+            .flat_map(|(at, material)| [at.x as u8, (size.z - 1 - at.z) as u8, at.y as u8, colors[*material as usize]])
+            .collect();
         if !bytes.is_empty() {
             chunk(&mut body, b"SIZE", &[numbers(&[size.x, size.z, size.y])]);
             chunk(&mut body, b"XYZI", &[numbers(&[bytes.len() as i32 / 4]), bytes]);
             // The editor's world is centred on the origin and stands on z = 0.
             let (min, middle) = (tile.min - region.min, region.size() / 2);
-            shifts.push(IVec3::new(min.x - middle.x + size.x / 2, middle.z - min.z - size.z + size.z / 2, min.y + size.y / 2));
+            shifts.push(IVec3::new(
+                min.x - middle.x + size.x / 2,
+                middle.z - min.z - size.z + size.z / 2,
+                min.y + size.y / 2,
+            ));
         }
     }
     write_graph(&mut body, &shifts);
@@ -62,7 +76,9 @@ pub(in crate::voxel::formats) fn write(world: &World, region: Region) -> Read<Ve
 }
 
 fn write_graph(body: &mut Vec<u8>, shifts: &[IVec3]) {
-    let transform = |body: &mut Vec<u8>, id: i32, layer: i32, frame| chunk(body, b"nTRN", &[numbers(&[id, 0, id + 1, -1, layer, 1]), frame]);
+    let transform = |body: &mut Vec<u8>, id: i32, layer: i32, frame| {
+        chunk(body, b"nTRN", &[numbers(&[id, 0, id + 1, -1, layer, 1]), frame])
+    };
     let children: Vec<i32> = (0..shifts.len() as i32).map(|model| 2 + 2 * model).collect();
     transform(body, 0, -1, dictionary(&[]));
     chunk(body, b"nGRP", &[numbers(&[1, 0, children.len() as i32]), numbers(&children)]);
@@ -77,15 +93,22 @@ fn write_graph(body: &mut Vec<u8>, shifts: &[IVec3]) {
 /// whose voxels would be changed the most without it.
 fn choose_palette(materials: &[Material], counts: &[usize]) -> (Vec<Material>, Vec<u8>) {
     let difference = |a: &Material, b: &Material| {
-        let look = |m: &Material| (Vec3::from(m.color.map(f32::sqrt)), Vec3::new(m.opacity, m.metalness, m.emission.min(1.0)));
+        let look =
+            |m: &Material| (Vec3::from(m.color.map(f32::sqrt)), Vec3::new(m.opacity, m.metalness, m.emission.min(1.0)));
         let ((color, kind), (other_color, other_kind)) = (look(a), look(b));
-        f64::from(color.distance_squared(other_color) + kind.distance_squared(other_kind)) + if a == b { 0.0 } else { 1e-9 }
+        f64::from(color.distance_squared(other_color) + kind.distance_squared(other_kind))
+            + if a == b { 0.0 } else { 1e-9 }
     };
-    let used: Vec<usize> = (1..=MaterialId::MAX as usize).take(materials.len() - 1).filter(|id| counts[*id] > 0).collect();
+    let used: Vec<usize> =
+        (1..=MaterialId::MAX as usize).take(materials.len() - 1).filter(|id| counts[*id] > 0).collect();
     let (mut kept, mut colors, mut errors) = (Vec::new(), vec![0; materials.len()], vec![10.0; materials.len()]);
     for color in 1..=u8::MAX {
         let harm = |id: usize| errors[id] * counts[id] as f64;
-        let Some(worst) = used.iter().copied().filter(|id| harm(*id) > 0.0).max_by(|a, b| harm(*a).total_cmp(&harm(*b))) else { break };
+        let Some(worst) =
+            used.iter().copied().filter(|id| harm(*id) > 0.0).max_by(|a, b| harm(*a).total_cmp(&harm(*b)))
+        else {
+            break;
+        };
         kept.push(materials[worst]);
         for &id in &used {
             let error = difference(&materials[id], &materials[worst]);
