@@ -26,7 +26,8 @@ pub fn subject(name: &str) -> Subject {
     };
     let n = side as f64;
     let height = |column: usize| {
-        let (mut x, mut z, mut amplitude, mut value) = (9.0 * (column % side) as f64 / n, 9.0 * (column / side) as f64 / n, 0.03, 0.07);
+        let (mut x, mut z, mut amplitude, mut value) =
+            (9.0 * (column % side) as f64 / n, 9.0 * (column / side) as f64 / n, 0.03, 0.07);
         for _ in 0..7 {
             value += amplitude * f64::sin(x) * f64::cos(z);
             (x, z, amplitude) = (1.6 * x + 1.2 * z + 1.0, -1.2 * x + 1.6 * z + 2.0, amplitude * 0.48);
@@ -38,7 +39,12 @@ pub fn subject(name: &str) -> Subject {
     let layers = (0..4).map(|layer| ((31 * layer * side / 1024) as i32, layer as u16 + 1)).collect();
     let world = World::new(Scene::terrain(materials, side, heights.clone(), layers).unwrap());
     let eye = dvec3(0.1, 0.16, 0.1) * n + DVec3::splat(0.3);
-    Subject { name: name.to_owned(), world, camera: Camera::looking(eye, eye + dvec3(1.0, -0.45, 1.1)), heights: Some(heights) }
+    Subject {
+        name: name.to_owned(),
+        world,
+        camera: Camera::looking(eye, eye + dvec3(1.0, -0.45, 1.1)),
+        heights: Some(heights),
+    }
 }
 
 /// Submits what `record` records, and waits for it.

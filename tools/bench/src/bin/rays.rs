@@ -19,21 +19,45 @@ const HIT_BITS: u32 = (1 << 18) - 1;
 fn main() {
     let gpu = &pollster::block_on(Gpu::new()).unwrap();
     let args: Vec<String> = std::env::args().skip(1).collect();
-    println!("{}\n\n| Scene | Cast | Plain, Mrays/s | Frameloom, Mrays/s | Ratio | Steps a ray | Hits that differ |\n| --- | --- | --- | --- | --- | --- | --- |", gpu.name());
+    println!(
+        "{}\n\n| Scene | Cast | Plain, Mrays/s | Frameloom, Mrays/s | Ratio | Steps a ray | Hits that differ |\n| --- | --- | --- | --- | --- | --- | --- |",
+        gpu.name()
+    );
     for name in args.iter().filter(|arg| !arg.starts_with("--") && !arg.contains('=')) {
         let mut subject = subject(name);
-        let options = |file: &str| Options::new(file).watch(false).size(SIZE[0], SIZE[1]).keep("visibility").keep("distance");
+        let options =
+            |file: &str| Options::new(file).watch(false).size(SIZE[0], SIZE[1]).keep("visibility").keep("distance");
         let (nodes, levels) = plain_tree(&subject);
-        let mut plain = Runner::open(&gpu.device, &gpu.queue, options(concat!(env!("CARGO_MANIFEST_DIR"), "/plain/plain.ron")).set("levels", levels)).unwrap();
+        let mut plain = Runner::open(
+            &gpu.device,
+            &gpu.queue,
+            options(concat!(env!("CARGO_MANIFEST_DIR"), "/plain/plain.ron")).set("levels", levels),
+        )
+        .unwrap();
         plain.write("nodes", &nodes).unwrap();
         let settings = args.iter().filter_map(|arg| arg.split_once('='));
-        let mut ours = Runner::open(&gpu.device, &gpu.queue, settings.fold(options(GRAPH), |options, (param, value)| options.set(param, value))).unwrap();
-        let later: Vec<_> = ours.plan().unwrap().passes().into_iter().skip_while(|pass| &*pass.path != "cast").skip(1).filter(|pass| pass.depth == 0).collect();
+        let mut ours = Runner::open(
+            &gpu.device,
+            &gpu.queue,
+            settings.fold(options(GRAPH), |options, (param, value)| options.set(param, value)),
+        )
+        .unwrap();
+        let later: Vec<_> = ours
+            .plan()
+            .unwrap()
+            .passes()
+            .into_iter()
+            .skip_while(|pass| &*pass.path != "cast")
+            .skip(1)
+            .filter(|pass| pass.depth == 0)
+            .collect();
         later.iter().filter(|pass| pass.toggle.is_some()).for_each(|pass| ours.toggle(&pass.path, false).unwrap());
         (plain.camera, ours.camera) = (subject.camera, subject.camera);
         load(gpu, &mut ours, &mut subject.world);
 
-        let mut row = |label: &str, ours: &mut Runner| println!("| {} | {label} | {} |", subject.name, compare(gpu, &mut plain, ours));
+        let mut row = |label: &str, ours: &mut Runner| {
+            println!("| {} | {label} | {} |", subject.name, compare(gpu, &mut plain, ours))
+        };
         row("default", &mut ours);
         if args.iter().any(|arg| arg == "--switches") {
             for param in ["cast/skip_groups", "cast/direction_masks"] {
@@ -51,9 +75,14 @@ fn main() {
 fn compare(gpu: &Gpu, plain: &mut Runner, ours: &mut Runner) -> String {
     let (mut time_plain, mut time_ours) = (|| time_passes(gpu, plain, "cast"), || time_passes(gpu, ours, "cast"));
     interleave(1, [&mut time_plain, &mut time_ours]);
-    let [plain_rate, our_rate] = interleave(ROUNDS, [&mut time_plain, &mut time_ours]).map(|ms| f64::from(SIZE[0] * SIZE[1]) / ms / 1e3);
+    let [plain_rate, our_rate] =
+        interleave(ROUNDS, [&mut time_plain, &mut time_ours]).map(|ms| f64::from(SIZE[0] * SIZE[1]) / ms / 1e3);
     if std::env::var_os("DETAIL").is_some() {
-        eprintln!("beam {:.1} ms, rays {:.1} ms", time_passes(gpu, ours, "cast/beam"), time_passes(gpu, ours, "cast/rays"));
+        eprintln!(
+            "beam {:.1} ms, rays {:.1} ms",
+            time_passes(gpu, ours, "cast/beam"),
+            time_passes(gpu, ours, "cast/rays")
+        );
     }
     let [theirs, ours] = [plain, ours].map(|runner| match runner.read("visibility").unwrap().numbers {
         Numbers::U32(texels) => texels,
@@ -70,18 +99,30 @@ fn plain_tree(subject: &Subject) -> (Vec<[u32; 3]>, u32) {
     let bounds = subject.world.bounds();
     let levels = (bounds.max.max_element() as u32 - 1).ilog2() / 2 + 1;
     // The cells that lead to a voxel, the highest level first, so that sorting puts siblings together.
-    let path = |at: IVec3| (0..levels).rev().map(|level| at >> (2 * level) & 3).fold(0u64, |path, cell| path << 6 | (cell.x | cell.y << 2 | cell.z << 4) as u64);
+    let path = |at: IVec3| {
+        (0..levels)
+            .rev()
+            .map(|level| at >> (2 * level) & 3)
+            .fold(0u64, |path, cell| path << 6 | (cell.x | cell.y << 2 | cell.z << 4) as u64)
+    };
     let mut masks = BTreeMap::<u64, u64>::new();
     let add = |masks: &mut BTreeMap<u64, u64>, path: u64| *masks.entry(path >> 6).or_default() |= 1 << (path & 63);
     if let Some(heights) = &subject.heights {
         let side = bounds.max.x;
         let height = |x: i32, z: i32| heights[(z.clamp(0, side - 1) * side + x.clamp(0, side - 1)) as usize] as i32;
         for (x, z) in (0..side).flat_map(|z| (0..side).map(move |x| (x, z))) {
-            let lowest = [(1, 0), (-1, 0), (0, 1), (0, -1)].map(|(dx, dz)| height(x + dx, z + dz)).into_iter().fold(height(x, z) - 4, i32::min);
+            let lowest = [(1, 0), (-1, 0), (0, 1), (0, -1)]
+                .map(|(dx, dz)| height(x + dx, z + dz))
+                .into_iter()
+                .fold(height(x, z) - 4, i32::min);
             (lowest.max(0)..height(x, z)).for_each(|y| add(&mut masks, path(ivec3(x, y, z))));
         }
     } else {
-        bounds.voxels().zip(subject.world.read(bounds).materials).filter(|(_, material)| *material != 0).for_each(|(at, _)| add(&mut masks, path(at)));
+        bounds
+            .voxels()
+            .zip(subject.world.read(bounds).materials)
+            .filter(|(_, material)| *material != 0)
+            .for_each(|(at, _)| add(&mut masks, path(at)));
     }
     let mut by_level = vec![masks];
     for _ in 1..levels {
