@@ -37,6 +37,8 @@ struct Cache {
     /// Each with the number of the request that last wanted it.
     pipelines: FxHashMap<u64, (Pipeline, u64)>,
     requests: u64,
+    /// Shared, since wgpu has less to do in going from one pipeline to the next if they have the same.
+    layouts: FxHashMap<Vec<wgpu::BindGroupLayoutEntry>, (wgpu::BindGroupLayout, wgpu::PipelineLayout)>,
     /// Those of the last build, which may not have been swapped in yet.
     reserved: FxHashSet<u64>,
     /// By pass that has `override`s: the recipe and the pipeline that it last ran with.
@@ -121,7 +123,11 @@ impl Pipelines {
     async fn compile_one(&self, key: &PipelineKey) -> Result<Pipeline, Diagnostic> {
         let (pipeline, verdict) = scoped(&self.device, || self.create(key));
         match verdict.await {
-            Some(error) => Err(refused(key, &error)),
+            Some(error) => {
+                // If the layout is at fault, the next attempt is to hear that again and not that it is invalid.
+                self.cache.lock().unwrap().layouts.remove(&key.recipe.layout);
+                Err(refused(key, &error))
+            }
             None => Ok(self.insert(key, pipeline)),
         }
     }
@@ -136,7 +142,7 @@ impl Pipelines {
     /// Drops all but the pipelines of a schedule's graph and a few recent ones. Passes that are off keep theirs, so
     /// that switching them on again compiles nothing.
     pub fn trim(&self, schedule: &Schedule) {
-        let Cache { pipelines, reserved, overridden, .. } = &mut *self.cache.lock().unwrap();
+        let Cache { pipelines, reserved, overridden, layouts, .. } = &mut *self.cache.lock().unwrap();
         let recipes = schedule.graph.nodes.iter().filter_map(|node| node.work()?.recipe());
         let mut wanted: FxHashSet<u64> = recipes.map(|recipe| recipe.hash).collect();
         overridden.retain(|_, (recipe, _)| wanted.contains(recipe));
@@ -150,6 +156,20 @@ impl Pipelines {
         let mut others: Vec<_> = others.map(|(hash, (_, when))| (*when, *hash)).collect();
         others.sort_unstable();
         others.iter().rev().skip(SPARE).for_each(|(_, hash)| drop(pipelines.remove(hash)));
+        let in_use: FxHashSet<_> = pipelines.values().map(|(pipeline, _)| &pipeline.layout).collect();
+        layouts.retain(|_, (bindings, _)| in_use.contains(bindings));
+    }
+
+    fn layouts(&self, entries: &[wgpu::BindGroupLayoutEntry]) -> (wgpu::BindGroupLayout, wgpu::PipelineLayout) {
+        let create = || {
+            let bindings =
+                self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
+            let layout =
+                wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[Some(&bindings)], ..Default::default() };
+            let layout = self.device.create_pipeline_layout(&layout);
+            (bindings, layout)
+        };
+        self.cache.lock().unwrap().layouts.entry(entries.to_vec()).or_insert_with(create).clone()
     }
 
     fn create(&self, key: &PipelineKey) -> Pipeline {
@@ -159,13 +179,7 @@ impl Pipelines {
             label,
             source: wgpu::ShaderSource::Wgsl(recipe.source().into()),
         });
-        let bindings =
-            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &recipe.layout });
-        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            label,
-            bind_group_layouts: &[Some(&bindings)],
-            immediate_size: 0,
-        });
+        let (bindings, layout) = self.layouts(&recipe.layout);
         let constants: Vec<_> = key.constants.iter().map(|(name, value)| (name.as_str(), *value)).collect();
         let options = || wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
         let mut pipeline = Pipeline { layout: bindings, compute: None, render: None };
