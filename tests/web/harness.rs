@@ -6,7 +6,8 @@
 use std::collections::BTreeMap;
 use std::error::Error;
 
-use frameloom::{Event, Files, Gpu, Options, Runner, wgpu};
+use frameloom::voxel::{OpenOptions, World};
+use frameloom::{Camera, Event, Files, Gpu, Options, Runner, wgpu};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::wasm_bindgen;
@@ -30,6 +31,8 @@ enum Step {
     Open { graph: String, size: [u32; 2], keep: Vec<String> },
     /// Saves a file of the running graph, and gives the events of the reload.
     Save(String, String),
+    /// Opens a scene file, and runs frames until one has shown all of it.
+    Show { name: String, bytes: Vec<u8>, eye: [f64; 3], look: [f64; 3] },
     /// Runs so many frames.
     Frames(u32),
     /// Gives the numbers of a resource.
@@ -42,6 +45,7 @@ struct Page {
     gpu: Gpu,
     files: Files,
     runner: Option<Runner>,
+    world: Option<World>,
 }
 
 /// Takes a JSON list of steps, and gives `{"results": [...]}`.
@@ -52,7 +56,7 @@ pub async fn run(steps: String) -> Result<String, String> {
 }
 
 async fn carry_out(steps: &str) -> Outcome<String> {
-    let mut page = Page { gpu: Gpu::new().await?, files: Files::embedded(), runner: None };
+    let mut page = Page { gpu: Gpu::new().await?, files: Files::embedded(), runner: None, world: None };
     page.gpu.device.on_uncaptured_error(std::sync::Arc::new(|error: wgpu::Error| fail(&error.to_string())));
     let mut results = Vec::new();
     for step in serde_json::from_str::<Vec<Step>>(steps)? {
@@ -74,6 +78,16 @@ impl Page {
             Step::Save(path, text) => {
                 self.files.put(path, text);
                 return self.load().await;
+            }
+            Step::Show { name, bytes, eye, look } => {
+                self.files.put(&name, bytes);
+                self.world = Some(World::open(&self.files, &name, &OpenOptions::default())?);
+                self.runner()?.camera = Camera::looking(eye.into(), look.into());
+                while !self.world.as_ref().is_some_and(World::is_in_step) {
+                    self.frame()?;
+                    // Waits for the frame, so that they do not pile up.
+                    self.read("output").await?;
+                }
             }
             Step::Frames(count) => (0..count).try_for_each(|_| self.frame())?,
             Step::Read(resource) => return self.read(&resource).await,
@@ -97,6 +111,9 @@ impl Page {
     }
 
     fn frame(&mut self) -> Outcome<()> {
+        if let (Some(world), Some(runner)) = (&mut self.world, &mut self.runner) {
+            world.update(runner)?;
+        }
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         if !self.runner()?.record(&mut encoder) {
             return Err(format!("no frame was recorded: {}", self.runner()?.errors()).into());

@@ -6,6 +6,7 @@ mod examples;
 mod features;
 mod filters;
 mod new;
+mod outlines;
 mod picture;
 mod prefix_sum;
 mod pyramids;
@@ -16,8 +17,11 @@ mod web;
 use std::path::PathBuf;
 use std::process::Command;
 
-use frameloom::{Files, Options};
+use frameloom::voxel::World;
+use frameloom::{Files, Options, Runner};
 use serde_json::Value;
+
+use crate::support::{files, frames};
 
 /// Runs cargo on this package, and gives its standard output.
 fn cargo(args: &str) -> String {
@@ -38,7 +42,17 @@ fn artifact(args: &str, name: &str) -> PathBuf {
 
 /// A graph that is given as text.
 fn graph(text: &str) -> Options {
-    Options::new("test.ron").files(&crate::support::files(&[("test.ron", text)])).watch(false)
+    Options::new("test.ron").files(&files(&[("test.ron", text)])).watch(false)
+}
+
+/// Runs frames until one has shown the whole world.
+fn run_world(world: &mut World, runner: &mut Runner) {
+    let shown = (0..100).any(|_| {
+        world.update(runner).unwrap();
+        frames(runner, 1);
+        world.is_in_step()
+    });
+    assert!(shown, "the world does not load");
 }
 
 /// The files of the library under `folder`, of which there must be some.

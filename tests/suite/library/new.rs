@@ -30,7 +30,7 @@ fn the_starter_renders_and_an_edit_to_its_shader_shows() {
 
 #[test]
 fn a_copy_plans_as_its_original_does_with_no_library_at_all() {
-    for original in shipped("@/graphs/examples/") {
+    for original in shipped("@/graphs/examples/").into_iter().chain([frameloom::voxel::GRAPH.to_owned()]) {
         let (folder, nothing) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
         let name = Path::new(&original).file_stem().unwrap().to_str().unwrap();
         succeed(folder.path(), &format!("new . --from {name}"));
@@ -42,6 +42,20 @@ fn a_copy_plans_as_its_original_does_with_no_library_at_all() {
         assert_eq!(String::from_utf8_lossy(&copy.stderr), "");
         assert_eq!(String::from_utf8_lossy(&copy.stdout), succeed(folder.path(), &format!("plan {original}")));
     }
+}
+
+#[test]
+fn an_edit_to_a_copy_of_the_voxel_renderer_shows() {
+    let folder = tempfile::tempdir().unwrap();
+    let root = folder.path();
+    assert_eq!(succeed(root, "new mine --from voxel").trim(), "mine/voxel.ron");
+    // Of all the copies this is the furthest from the graph: an import of a shader of a standard subgraph.
+    let import = root.join("mine/shaders/std/color.wgsl");
+    let green = fs::read_to_string(&import).unwrap().replace("fn finite(", "fn unused(");
+    fs::write(&import, green + "fn finite(color: vec3f) -> vec3f { return vec3f(0, 1, 0); }").unwrap();
+    image::GrayImage::new(4, 4).save(root.join("flat.png")).unwrap();
+    succeed(root, "render mine/voxel.ron flat.png --size 2x1 --set tone_map/curve=clamp --out out.png");
+    assert_eq!(image::open(root.join("out.png")).unwrap().into_rgb8().into_raw(), [0, 255, 0, 0, 255, 0]);
 }
 
 #[test]

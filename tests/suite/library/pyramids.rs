@@ -52,6 +52,30 @@ fn each_mip_is_the_mean_of_the_area_above_it() {
     }
 }
 
+#[test]
+fn mips_of_one_layer_leave_the_others_alone() {
+    for name in ["mips", "draw_mips"] {
+        let mut runner = open(
+            graph(&format!(
+                r#"Graph(
+                resources: {{"stack": Texture(format: Rgba16Float, size: (5, 4), mips: All, layers: 2)}},
+                passes: [
+                    Clear(name: "fill", target: "stack.mip(0)", value: (2, 2, 2, 2)),
+                    Use(name: "mips", graph: "@/graphs/std/{name}.ron", bind: {{"picture": "stack.layer(1)"}}),
+                ],
+            )"#
+            ))
+            .size(1, 1)
+            .keep("stack"),
+        );
+        frames(&mut runner, 1);
+        for (layer, expected) in [(0, 0.0), (1, 2.0)] {
+            let last = Picture::read(&runner, &format!("stack.mip(2).layer({layer})"));
+            last.assert_near(&Picture::new([1, 1], |_, _| DVec4::splat(expected)), 0.005);
+        }
+    }
+}
+
 fn hi_z([width, height]: [u32; 2], pyramid_size: &str) -> Options {
     graph(&format!(
         r#"Graph(

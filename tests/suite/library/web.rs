@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use frameloom::{Files, Options};
+use frameloom::glam::ivec3;
+use frameloom::voxel::{Edit, GRAPH, Material, Scene, Shape, World};
+use frameloom::{Camera, Files, Options};
 use serde_json::{Value, json};
 
 use super::picture::places;
-use super::{browser, shipped};
+use super::{browser, run_world, shipped};
 use crate::support::{files, frames, open};
 
 const LOADED: &str = "loaded the graph";
@@ -160,4 +162,49 @@ fn the_examples_look_in_chromium_as_they_do_natively() {
         let error = relative_error(&colours(theirs), &colours(ours));
         assert!(error < 0.05, "{graph}: {error}");
     }
+}
+
+/// Rolling ground with a crater, and a glass ball above it.
+fn small_world() -> World {
+    let heights =
+        places([40, 40]).map(|(x, z)| (7.0 + 5.0 * (f64::from(x) / 5.0).sin() * (f64::from(z) / 4.0).cos()) as u32);
+    let materials = vec![Material::hex(0), Material::hex(0x55aa33), Material::hex(0xaaccff).glass(0.2, 1.5)];
+    let mut world = World::new(Scene::terrain(materials, 40, heights.collect(), vec![(0, 1)]).unwrap());
+    world.edit(Edit::erase(Shape::Sphere { centre: ivec3(28, 8, 28), radius: 6.0, material: 1 })).unwrap();
+    world.edit(Edit::place(Shape::Sphere { centre: ivec3(16, 17, 20), radius: 5.0, material: 2 })).unwrap();
+    world
+}
+
+#[test]
+fn the_voxel_graph_finds_the_native_distances_and_keeps_its_tree_over_a_reload() {
+    let (mut world, folder) = (small_world(), tempfile::tempdir().unwrap());
+    let scene = folder.path().join("small.loom");
+    world.save(&scene).unwrap();
+    let (eye, look) = ([44.3, 30.7, 51.1], [20.0, 8.0, 20.0]);
+    let mut runner = open(Options::new(GRAPH).size(48, 32).keep("distance"));
+    runner.camera = Camera::looking(eye.into(), look.into());
+    run_world(&mut world, &mut runner);
+    let native = runner.read("distance").unwrap().to_f64();
+    assert!((300..1200).contains(&native.iter().filter(|distance| **distance > 0.0).count()), "both ground and sky");
+
+    let shader = "@/shaders/std/tone_map.wgsl";
+    let text = String::from_utf8(Files::default().read(shader).unwrap().to_vec()).unwrap();
+    let results = browser::run(json!([
+        {"open": {"graph": GRAPH, "size": [48, 32], "keep": ["distance"]}},
+        {"show": {"name": "small.loom", "bytes": std::fs::read(scene).unwrap(), "eye": eye, "look": look}},
+        {"read": "distance"},
+        {"save": [shader, text.replace("vec4f(color, 1)", "vec4f(0, 1, 0, 1)")]},
+        {"frames": 1},
+        {"read": "distance"},
+        {"read": "output"},
+    ]));
+    let [opened, _, before, saved, _, after, picture] = &results[..] else { panic!("{results:?}") };
+    assert_eq!([opened, saved], [&json!([LOADED]); 2], "nothing should be reset");
+    assert_eq!(after, before);
+    assert_eq!(picture, &json!([0.0, 1.0, 0.0, 1.0].repeat(48 * 32)));
+
+    // A ray that grazes an edge may round to either side of it.
+    let web: Vec<f64> = serde_json::from_value(before.clone()).unwrap();
+    let agreeing = web.iter().zip(&native).filter(|(web, native)| (*web - *native).abs() <= *native * 1e-4).count();
+    assert!(agreeing >= native.len() - 3, "{agreeing} of {} agree", native.len());
 }
