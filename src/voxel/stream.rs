@@ -227,15 +227,15 @@ impl Stream {
         }
     }
 
-    /// Doubles the pool that the last status speaks of. False if that is at the budget.
+    /// Doubles the pool that the last status speaks of. False if that is as large as the budget lets it be.
     fn grow(&mut self, link: &mut Link<'_>) -> Result<bool, Diagnostic> {
-        let (then, budget) =
-            (f64::from(self.status.usage.pool_bytes) / 1024.0, (link.param("budget_mib")? * 1024.0).floor());
-        let wanted = (then * 2.0).min(budget);
-        if wanted > link.param("pool_kib")? {
+        let bytes = f64::from(self.status.usage.pool_bytes);
+        let wanted = (bytes * 2.0 / 1024.0).min((link.param("budget_mib")? * 1024.0).floor());
+        let raises = wanted > link.param("pool_kib")?;
+        if raises {
             link.set("pool_kib", wanted)?;
         }
-        Ok(then < budget)
+        Ok(raises || link.param("pool_words")? * 4.0 > bytes)
     }
 
     fn go_back(&mut self, link: &mut Link<'_>, faults: u32) -> Result<Option<Trouble>, Diagnostic> {

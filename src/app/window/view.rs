@@ -82,12 +82,7 @@ impl View {
     pub fn receive(&mut self, event: &WindowEvent) -> Result<(), Failure> {
         let _ = self.egui.on_window_event(&self.window, event);
         match event {
-            WindowEvent::CloseRequested => {
-                // A hidden window draws no question, so it is shown first.
-                self.closed = !self.session.world.as_ref().is_some_and(World::is_unsaved);
-                self.window.set_minimized(false);
-                self.document.close();
-            }
+            WindowEvent::CloseRequested => self.close(),
             WindowEvent::DroppedFile(path) if has_extension(path, "ron") => self.session.run_graph(path),
             WindowEvent::DroppedFile(path) => self.document.open(path.clone()),
             WindowEvent::RedrawRequested => {
@@ -100,6 +95,13 @@ impl View {
             _ => {}
         }
         Ok(())
+    }
+
+    /// Ends at once, unless there are edits to ask about.
+    fn close(&mut self) {
+        self.closed = !self.session.world.as_ref().is_some_and(World::is_unsaved);
+        self.window.set_minimized(false);
+        self.document.close();
     }
 
     /// The panels come first, so that a toggle or a slider shows in the same frame.
@@ -162,6 +164,9 @@ impl View {
 
     fn interface(&mut self, ui: &mut egui::Ui) {
         self.debugger.open ^= ui.input(|input| input.key_pressed(egui::Key::F1));
+        if ui.input_mut(|input| input.consume_key(egui::Modifiers::COMMAND, egui::Key::Q)) {
+            self.close();
+        }
         let adapter = self.session.gpu.adapter.get_info().name;
         let (mut scale, Session { runner, world, .. }) = (self.scale(), &mut self.session);
         self.debugger.show(ui, runner, |ui, runner| {

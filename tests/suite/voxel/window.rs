@@ -1,0 +1,219 @@
+//! The real window, under Xvfb, driven by xdotool. Set `FRAMELOOM_SHOTS` to a folder to keep the screenshots.
+
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use frameloom::Files;
+use frameloom::glam::IVec3;
+use frameloom::voxel::{Material, Scene, World};
+use image::RgbImage;
+
+use super::model::region;
+use crate::support::{PATIENCE, program};
+
+const SIZE: [u32; 2] = [900, 640];
+
+/// A display of its own with the program's window filling it.
+struct Desktop {
+    app: Child,
+    server: Child,
+    display: String,
+    folder: PathBuf,
+}
+
+impl Drop for Desktop {
+    fn drop(&mut self) {
+        let _ = (self.app.kill(), self.app.wait());
+        // Asked to end, so that it removes its socket.
+        let _ = (Command::new("kill").arg(self.server.id().to_string()).status(), self.server.wait());
+    }
+}
+
+impl Desktop {
+    fn start(folder: &Path, args: &str) -> Self {
+        let screen = format!("{}x{}", SIZE[0], SIZE[1]);
+        let mut server = Command::new("Xvfb");
+        server.args(["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", &format!("{screen}x24")]);
+        let mut server =
+            server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb, which tools/setup.sh installs");
+        let display = format!(":{}", BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap());
+        let mut app = program(folder);
+        app.args(args.split(' ')).args(["--size", &screen]).env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", "1");
+        let app = app.stderr(std::fs::File::create(folder.join("stderr")).unwrap()).spawn().unwrap();
+        Self { app, server, display, folder: folder.to_owned() }
+    }
+
+    fn act(&self, actions: &str) {
+        assert!(
+            Command::new("xdotool").args(actions.split(' ')).env("DISPLAY", &self.display).status().unwrap().success(),
+            "{actions}"
+        );
+    }
+
+    /// Without a window manager nothing else gives the window the keyboard.
+    fn keys(&self, keys: &str) {
+        self.act(&format!("search --name Frameloom windowfocus --sync key --window 0 {keys}"));
+    }
+
+    fn click(&self, x: u32, y: u32) {
+        self.act(&format!("mousemove {x} {y} click 1"));
+    }
+
+    fn said(&self) -> String {
+        std::fs::read_to_string(self.folder.join("stderr")).unwrap()
+    }
+
+    /// The end of an XWD file is its pixels, as blue, green, red and a spare byte.
+    fn screenshot(&self) -> RgbImage {
+        let dump = Command::new("xwd").args(["-root", "-silent", "-display", &self.display]).output().unwrap().stdout;
+        let pixels = dump[dump.len() - (SIZE[0] * SIZE[1] * 4) as usize..]
+            .chunks(4)
+            .flat_map(|pixel| [pixel[2], pixel[1], pixel[0]]);
+        RgbImage::from_raw(SIZE[0], SIZE[1], pixels.collect()).unwrap()
+    }
+
+    /// Waits until the screen shows what `name` says.
+    #[track_caller]
+    fn see(&self, name: &str, shows: impl Fn(&RgbImage) -> bool) -> RgbImage {
+        let start = Instant::now();
+        loop {
+            let (shot, late) = (self.screenshot(), start.elapsed() > PATIENCE);
+            if shows(&shot) || late {
+                std::env::var_os("FRAMELOOM_SHOTS")
+                    .iter()
+                    .for_each(|folder| shot.save(Path::new(folder).join(name).with_extension("png")).unwrap());
+                assert!(shows(&shot), "never saw {name}; the program said: {}", self.said());
+                return shot;
+            }
+            std::thread::sleep(Duration::from_millis(100));
+        }
+    }
+
+    #[track_caller]
+    fn see_color(&self, name: &str, color: [u8; 3]) {
+        self.see(name, |shot| shot.get_pixel(700, 200).0.iter().zip(color).all(|(a, b)| a.abs_diff(b) <= 1));
+    }
+
+    /// There is no window manager to give it a close button.
+    fn press_close(&self) {
+        self.keys("ctrl+q");
+    }
+
+    fn ended_well(&mut self) -> bool {
+        self.see("the end", |shot| shot.pixels().all(|pixel| pixel.0 == [0; 3]));
+        self.app.wait().unwrap().success()
+    }
+}
+
+fn count(shot: &RgbImage, is: impl Fn([i32; 3]) -> bool) -> usize {
+    shot.enumerate_pixels().filter(|(x, _, pixel)| *x > 320 && is(pixel.0.map(i32::from))).count()
+}
+
+fn has_errors(shot: &RgbImage) -> bool {
+    count(shot, |pixel| pixel == [56, 16, 20]) > 10_000
+}
+
+const GRAPH: &str = r#"Graph(
+    params: {"level": Float(default: 1, range: (0, 1))},
+    resources: {"picture": Texture(format: Rgba16Float)},
+    passes: [
+        Fullscreen(name: "paint", shader: "paint.wgsl", target: "picture"),
+        Fullscreen(name: "invert", shader: "invert.wgsl", target: "output", fallback: {"output": "picture"}),
+    ],
+)"#;
+
+const INVERT: &str = "var picture: texture_2d<f32>;
+    @fragment fn invert(@builtin(position) at: vec4f) -> @location(0) vec4f { return 1 - textureLoad(picture, vec2u(at.xy), 0); }";
+
+fn paint(folder: &Path, color: &str) {
+    let text = format!(
+        "var<uniform> level: f32;\nvar<uniform> time: f32;\n@fragment fn paint() -> @location(0) vec4f {{\n    {color}\n}}\n"
+    );
+    std::fs::write(folder.join("paint.wgsl"), text).unwrap();
+}
+
+fn painted_folder() -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.ron"), GRAPH).unwrap();
+    std::fs::write(folder.path().join("invert.wgsl"), INVERT).unwrap();
+    paint(folder.path(), "return vec4f(level, 0, 0, 1);");
+    folder
+}
+
+#[test]
+fn a_toggle_a_save_and_a_slider_change_the_picture_and_a_bad_save_does_not() {
+    let folder = painted_folder();
+    let mut desktop = Desktop::start(folder.path(), "a.ron");
+    desktop.see_color("graph 1 inverted red", [0, 255, 255]);
+    desktop.click(70, 59);
+    desktop.see_color("graph 2 toggled", [255, 0, 0]);
+    paint(folder.path(), "return vec4f(0, level, 0, 1);");
+    desktop.see_color("graph 3 saved", [0, 255, 0]);
+
+    paint(folder.path(), "return vec4f(0, 0, levl, 1);");
+    desktop.see("graph 4 the error over the last good graph", |shot| {
+        has_errors(shot) && shot.get_pixel(700, 200).0 == [0, 255, 0]
+    });
+    assert!(
+        desktop.said().contains("paint.wgsl:4:24") && desktop.said().contains("return vec4f(0, 0, levl, 1);"),
+        "{}",
+        desktop.said()
+    );
+    paint(folder.path(), "return vec4f(0, 0, level, 1);");
+    desktop.see("graph 5 mended", |shot| !has_errors(shot) && shot.get_pixel(700, 200).0 == [0, 0, 255]);
+
+    desktop.act("mousemove 90 136 mousedown 1");
+    desktop.see("graph 6 slid", |shot| (100..230).contains(&shot.get_pixel(700, 200).0[2]));
+    desktop.act("mouseup 1");
+    desktop.press_close();
+    assert!(desktop.ended_well());
+}
+
+#[test]
+fn after_a_frame_that_does_not_end_the_window_comes_back_with_the_last_good_graph() {
+    let folder = painted_folder();
+    let desktop = Desktop::start(folder.path(), "a.ron --frame-limit 6");
+    desktop.see_color("hang 1 before", [0, 255, 255]);
+    paint(folder.path(), "var x = time; loop { x = sin(x) + cos(x * level); if x > 9 { break; } } return vec4f(x);");
+    desktop.see("hang 2 recovered", |shot| has_errors(shot) && shot.get_pixel(700, 200).0 == [0, 255, 255]);
+    assert!(desktop.said().contains("did not finish"), "{}", desktop.said());
+    paint(folder.path(), "return vec4f(0, level, 0, 1);");
+    desktop.see_color("hang 3 mended", [255, 0, 255]);
+}
+
+#[test]
+fn the_brush_edits_a_scene_and_closing_asks_before_edits_are_lost() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, slab) = (folder.path().join("slab.loom"), region([0; 3], [64, 12, 64]));
+    World::new(Scene::new(vec![Material::hex(0x30a030); 2], || slab.voxels().map(|at| (at, 1))).unwrap())
+        .save(&path)
+        .unwrap();
+    let saved = || World::open(&Files::default(), &path, &Default::default()).unwrap();
+    let mut desktop = Desktop::start(folder.path(), "slab.loom --eye 32,60,80 --look 32,12,32 --config mobile");
+    let (green, red) =
+        (|shot: &RgbImage| count(shot, |[r, g, _]| g > r + 50), |shot: &RgbImage| count(shot, |[r, g, _]| r > g + 40));
+    let first = desktop.see("brush 1 the scene", |shot| green(shot) > 50_000);
+
+    desktop.keys("2");
+    desktop.click(450, 320);
+    desktop.see("brush 2 placed", |shot| red(shot) > 1000);
+    desktop.keys("ctrl+z");
+    desktop.see("brush 3 undone", |shot| red(shot) == 0);
+    desktop.keys("ctrl+y");
+    desktop.see("brush 4 redone", |shot| red(shot) > 1000);
+    desktop.keys("1");
+    desktop.act("mousemove 600 200 mousedown 1 sleep 0.5 mousemove 600 240 sleep 0.5 mousemove 640 300");
+    desktop.see("brush 5 orbited", |shot| green(shot).abs_diff(green(&first)) > 8000);
+    desktop.act("mouseup 1");
+
+    desktop.press_close();
+    desktop.see("brush 6 asked", |shot| shot.get_pixel(880, 20).0[2] < first.get_pixel(880, 20).0[2] / 4 * 3);
+    assert_eq!(saved().history(), (0, 0));
+    desktop.keys("ctrl+s");
+    assert!(desktop.ended_well());
+    // The middle of the window looks at (32, 12, 32), a corner of four voxels.
+    let around = saved().read(region([31, 14, 31], [2, 1, 2])).materials;
+    assert!(saved().history() == (1, 0) && around == [2; 4] && saved().read(slab).get(IVec3::new(5, 11, 5)) == 1);
+}
