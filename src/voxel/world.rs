@@ -34,7 +34,7 @@ pub struct World {
     /// What the tree holds of space, once the stream has been started.
     window: Option<Region>,
     materials_sent: bool,
-    /// The pieces that there were to send at the start.
+    /// The pieces that there were to send at the start, until they have all arrived.
     load: usize,
     questions: Vec<Question>,
     picks: Vec<Pick>,
@@ -302,6 +302,7 @@ impl World {
             None => {}
         }
         if self.is_in_step() {
+            self.load = 0;
             self.journal.iter_mut().rev().take_while(|entry| !entry.applied).for_each(|entry| entry.applied = true);
         }
         if self.window.is_none_or(|window| f64::from(window.size().x) != link.param(WINDOW).unwrap_or(0.0)) {

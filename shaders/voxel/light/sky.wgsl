@@ -19,8 +19,8 @@ fn sunlight_color() -> vec3f {
 // What is seen in a direction, but for the sun's disc. Below the horizon is haze.
 fn sky_radiance(direction: vec3f) -> vec3f {
     let day = mix(0.03, 1, smoothstep(-0.2, 0.3, sky.sun_direction.y));
-    let haze = mix(sky.sky_color, vec3f(0.72, 0.72, 0.7), 0.8);
-    let away = mix(sky.sky_color, vec3f(0.3), select(0.55, 0.0, direction.y > 0));
+    let haze = mix(sky.sky_color, vec3f(0.74, 0.76, 0.76), 0.75);
+    let away = mix(sky.sky_color, vec3f(0.3), select(0.45, 0.0, direction.y > 0));
     let toward_sun = saturate(dot(direction, sky.sun_direction));
     return mix(away, haze, exp(-4 * abs(direction.y))) * day + sunlight_color() * 0.22 * pow(toward_sun, 10);
 }

@@ -78,8 +78,9 @@ fn trace(original: Ray, start: f32, end: f32) -> Hit {
             shift -= 2;
             node = Visit(geometry_address(child), then(node.frame, geometry_transform(child)), NO_CELLS, NO_CELLS);
             node.occupied = mask_at(node.address);
-            if shift > 0 {
-                node.mixed = mask_at(node.address + 2);
+            node.mixed = select(NO_CELLS, node.occupied, shift > 0);
+            if shift > 0 && mixed_address(node.address) != node.address {
+                node.mixed = mask_at(mixed_address(node.address));
             }
             cell = map_position(node.frame, (vec3u(voxel) >> vec3u(shift)) & vec3u(3));
             reachable = ALL_CELLS;

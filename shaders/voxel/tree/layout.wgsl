@@ -11,13 +11,18 @@
 //   level 0   occupied (2 words)
 //   above     occupied (2 words), mixed (2 words), a reference for each cell of `mixed`
 //
-// A cell that is occupied and not mixed is solid: one large voxel, with no record under it.
+// A cell that is occupied and not mixed is solid: one large voxel, with no record under it. A branch that has no solid
+// cell stands at an odd address, and its one mask is both.
 alias Geometry = u32;
 
 const EMPTY: Geometry = 0;
 const SOLID: Geometry = 1;
 const LEAF_WORDS = 2u;
-const BRANCH_WORDS = 4u;
+
+// Where a branch's `mixed` is, and its references after it.
+fn mixed_address(address: u32) -> u32 {
+    return address + 2 * (~address & 1);
+}
 
 fn geometry_at(address: u32, transform: Transform) -> Geometry {
     return (address << 6) | transform;
@@ -127,10 +132,12 @@ fn root_index(position: vec3i) -> u32 {
 
 // Rays never read what stands before a record's address: a link, and before that for geometry above level 0 the set
 // of transforms that leave it as it is, in two words. A link is the next record of its hash bucket, under this
-// record's own kind: its level, and whether it is of materials.
+// record's own kind: its level, whether it is of materials, and whether it is a branch with one mask.
 alias Kind = u32;
 
+const KIND_LEVEL: Kind = 15;
 const OF_MATERIALS: Kind = 16;
+const WITHOUT_SOLIDS: Kind = 32;
 
 fn pack_link(kind: Kind, next: u32) -> u32 {
     return (kind << 26) | next;
@@ -145,7 +152,7 @@ fn link_next(link: u32) -> u32 {
 }
 
 fn is_branch(kind: Kind) -> bool {
-    return kind > 0 && kind < OF_MATERIALS;
+    return kind > 0 && (kind & OF_MATERIALS) == 0;
 }
 
 fn words_before(kind: Kind) -> u32 {

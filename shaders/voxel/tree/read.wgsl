@@ -23,7 +23,7 @@ fn mask_at(address: u32) -> Mask {
 
 // The reference that a branch holds for one of its `mixed` cells.
 fn child_at(address: u32, mixed: Mask, cell: u32) -> Geometry {
-    return word(address + BRANCH_WORDS + cell_rank(mixed, cell));
+    return word(mixed_address(address) + 2 + cell_rank(mixed, cell));
 }
 
 // `count` bits of a record, at most 31.
@@ -46,7 +46,7 @@ fn child_geometry(geometry: Geometry, cell: u32) -> Geometry {
         return geometry;
     }
     let frame = frame_of(geometry_transform(geometry));
-    let mixed = mask_at(address + 2);
+    let mixed = mask_at(mixed_address(address));
     if !has_cell(mixed, map_cell(frame, cell)) {
         return SOLID;
     }

@@ -228,12 +228,14 @@ fn draft_branch(occupied: Mask, mixed: Mask) -> Draft {
     let ties = break_ties(least_mixed.through, least_mixed.mask);
     let view = first_cell(ties);
 
-    let candidate = new_candidate(at.level, BRANCH_WORDS + cell_count(mixed));
+    let has_solids = any(occupied != mixed);
+    let mask_words = select(2u, 4u, has_solids);
+    let candidate = new_candidate(at.level | select(WITHOUT_SOLIDS, 0, has_solids), mask_words + cell_count(mixed));
     if candidate != 0 {
         put_mask(candidate + CANDIDATE_SYMMETRIES, stored_symmetries(ties, view));
         put_mask(candidate + CANDIDATE_RECORD, least_occupied.mask);
-        put_mask(candidate + CANDIDATE_RECORD + 2, least_mixed.mask);
-        var place = candidate + CANDIDATE_RECORD + BRANCH_WORDS;
+        put_mask(candidate + CANDIDATE_RECORD + mask_words - 2, least_mixed.mask);
+        var place = candidate + CANDIDATE_RECORD + mask_words;
         for (var rest = least_mixed.mask; !is_empty(rest); rest = without_first_cell(rest)) {
             scratch[place] = reduced_child(view, first_cell(rest));
             place++;

@@ -97,13 +97,14 @@ fn plan() {
 }
 
 fn record_length(kind: Kind, address: u32) -> u32 {
-    if kind >= OF_MATERIALS {
+    if (kind & OF_MATERIALS) != 0 {
         return palette_words(unpack_palette(word(address)));
     }
     if kind == 0 {
         return LEAF_WORDS;
     }
-    return BRANCH_WORDS + cell_count(Mask(word(address + 2), word(address + 3)));
+    let mixed = mixed_address(address);
+    return mixed + 2 - address + cell_count(Mask(word(mixed), word(mixed + 1)));
 }
 
 // Moves the records that belong in a new bucket there from its parent. Writes `table` and the links.
@@ -137,9 +138,9 @@ fn mark_cube(cube: Cube) {
 
 fn mark_children(kind: Kind, address: u32) {
     if is_branch(kind) {
-        let length = record_length(kind, address);
-        for (var index = BRANCH_WORDS; index < length; index++) {
-            mark(geometry_address(word(address + index)));
+        let end = address + record_length(kind, address);
+        for (var child = mixed_address(address) + 2; child < end; child++) {
+            mark(geometry_address(word(child)));
         }
         return;
     }
@@ -154,7 +155,7 @@ fn mark_children(kind: Kind, address: u32) {
 fn mark_below(bucket: u32) {
     for (var address = atomicLoad(&table[bucket]); address != 0; address = link_next(word(address - 1))) {
         let kind = link_kind(word(address - 1));
-        if kind % OF_MATERIALS == state.collector.level && is_marked(address) {
+        if (kind & KIND_LEVEL) == state.collector.level && is_marked(address) {
             mark_children(kind, address);
         }
     }

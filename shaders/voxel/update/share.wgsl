@@ -72,11 +72,14 @@ fn allocate(words: u32) -> u32 {
 fn publish(candidate: u32) {
     let kind = scratch[candidate + CANDIDATE_KIND];
     let length = scratch[candidate + CANDIDATE_LENGTH];
-    let start = allocate(words_before(kind) + length);
-    if start == 0 {
+    // A branch takes a word more, so that its address can be odd or even as its kind needs.
+    let spare = u32(is_branch(kind));
+    let room = allocate(words_before(kind) + length + spare);
+    if room == 0 {
         fail(POOL_FULL);
         return;
     }
+    let start = room + (((room + words_before(kind)) ^ (kind / WITHOUT_SOLIDS)) & spare);
     let address = start + words_before(kind);
     for (var index = 0u; index + 1 < words_before(kind); index++) {
         set_word(start + index, scratch[candidate + CANDIDATE_SYMMETRIES + index]);

@@ -89,7 +89,7 @@ fn batch_goes_on() -> bool {
 
 // `sign` is 1 for a new record and -1 for one that is gone.
 fn count_record(kind: Kind, words: u32, sign: i32) {
-    let tally = &state.tallies[kind / OF_MATERIALS];
+    let tally = &state.tallies[(kind / OF_MATERIALS) & 1];
     atomicAdd(&tally.nodes, u32(sign));
     atomicAdd(&tally.words, words * u32(sign));
     atomicAdd(&tally.hidden_words, words_before(kind) * u32(sign));

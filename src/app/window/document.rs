@@ -110,7 +110,7 @@ impl Document {
         let progress =
             world.as_ref().map(|world| world.progress()).filter(|progress| 0.0 < *progress && *progress < 1.0);
         egui::Area::new(egui::Id::unique("outcome"))
-            .anchor(egui::Align2::RIGHT_TOP, [-8.0, 8.0])
+            .anchor(egui::Align2::CENTER_TOP, [0.0, 8.0])
             .show(context, |ui| self.notices(ui, progress));
         let Some(world) = world else { return self.leaving.take() };
         if context.input_mut(|input| input.consume_key(egui::Modifiers::COMMAND, egui::Key::S)) {
@@ -127,7 +127,7 @@ impl Document {
     }
 
     fn notices(&mut self, ui: &mut egui::Ui, progress: Option<f64>) {
-        ui.set_max_width(420.0);
+        ui.set_width(300.0);
         if let Some(progress) = progress {
             ui.add(egui::ProgressBar::new(progress as f32).desired_width(200.0).text("loading"));
         }

@@ -8,7 +8,7 @@ use glam::DVec3;
 use crate::{Camera, Runner};
 
 pub(super) const HELP: &str = "Left drag: orbit    Right drag: look\nMiddle drag: pan    Wheel: zoom\n\
-    W A S D, Q E: fly (Shift: faster)\nHome: first view    F1: hide this panel    Ctrl+Q: close";
+    W A S D, Q E: fly (Shift: faster)\nHome: first view    F1: hide the panels\nCtrl+Q: close";
 
 const RADIANS_A_POINT: f64 = 0.005;
 

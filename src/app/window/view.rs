@@ -170,12 +170,6 @@ impl View {
         let adapter = self.session.gpu.adapter.get_info().name;
         let (mut scale, Session { runner, world, .. }) = (self.scale(), &mut self.session);
         self.debugger.show(ui, runner, |ui, runner| {
-            if let Some(world) = world {
-                Debugger::section(ui, "World", |ui| {
-                    self.editor.panel(ui, world);
-                    self.document.panel(ui, world);
-                });
-            }
             Debugger::section(ui, "View", |ui| {
                 if ui
                     .add(egui::Slider::new(&mut scale, 0.1..=2.0).clamping(egui::SliderClamping::Edits).text("scale"))
@@ -191,6 +185,14 @@ impl View {
                 ));
             });
         });
+        if let Some(world) = world.as_mut().filter(|_| self.debugger.open) {
+            let window = egui::Window::new("World").resizable(false).max_width(240.0).pivot(egui::Align2::RIGHT_TOP);
+            window.default_pos(ui.content_rect().right_top() + egui::vec2(-8.0, 8.0)).show(ui.ctx(), |ui| {
+                self.editor.panel(ui, world);
+                ui.separator();
+                self.document.panel(ui, world);
+            });
+        }
         let picture =
             ui.allocate_rect(ui.available_rect_before_wrap(), egui::Sense::click_and_drag() - egui::Sense::FOCUSABLE);
         self.navigator.steer(&picture, &mut runner.camera, self.editor.orbits());

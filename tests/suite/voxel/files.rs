@@ -313,3 +313,17 @@ fn the_gpu_counts_the_voxels_and_faces_that_a_scene_has() {
         assert!(found.iter().zip(&expected).all(|(a, b)| (a - b).abs() < 6e-5), "{name}: {found:?}, not {expected:?}");
     }
 }
+
+#[path = "../../../examples/edit_world.rs"]
+#[allow(dead_code, reason = "its `main` only reads the command line")]
+mod example;
+
+#[test]
+fn the_example_puts_a_ball_in_a_bowl() {
+    let folder = tempfile::tempdir().unwrap();
+    example::build_bowl(folder.path()).unwrap();
+    let world = World::open(&Files::default(), folder.path().join("bowl.loom"), &OpenOptions::default()).unwrap();
+    // Two voxels of the bowl, painted with moss, and glass from there up.
+    assert_eq!(world.read(region([0, 0, 0], [1, 4, 1])).materials, [2, 2, 3, 3]);
+    assert_eq!(image::open(folder.path().join("bowl.png")).unwrap().width(), 320);
+}

@@ -120,7 +120,8 @@ impl Model {
             let point = from + direction * distance;
             for other in (0..3).filter(|other| *other != axis) {
                 let gap = point[other] - point[other].round();
-                let beside = cell - IVec3::AXES[other] * if point[other].round() == f64::from(cell[other]) { 1 } else { -1 };
+                let beside =
+                    cell - IVec3::AXES[other] * if point[other].round() == f64::from(cell[other]) { 1 } else { -1 };
                 let sine = direction[axis].abs() / direction[axis].hypot(direction[other]);
                 if [cell, beside, beside + normal].iter().any(|near| self.get(*near) != 0) {
                     walk.clearance = walk.clearance.min(gap.abs() * sine);

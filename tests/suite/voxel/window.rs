@@ -108,11 +108,11 @@ impl Desktop {
 }
 
 fn count(shot: &RgbImage, is: impl Fn([i32; 3]) -> bool) -> usize {
-    shot.enumerate_pixels().filter(|(x, _, pixel)| *x > 320 && is(pixel.0.map(i32::from))).count()
+    shot.enumerate_pixels().filter(|(x, y, pixel)| *x > 320 && *y > 260 && is(pixel.0.map(i32::from))).count()
 }
 
 fn has_errors(shot: &RgbImage) -> bool {
-    count(shot, |pixel| pixel == [56, 16, 20]) > 10_000
+    count(shot, |pixel| pixel == [56, 16, 20]) > 25_000
 }
 
 const GRAPH: &str = r#"Graph(
@@ -164,7 +164,7 @@ fn a_toggle_a_save_and_a_slider_change_the_picture_and_a_bad_save_does_not() {
     paint(folder.path(), "return vec4f(0, 0, level, 1);");
     desktop.see("graph 5 mended", |shot| !has_errors(shot) && shot.get_pixel(700, 200).0 == [0, 0, 255]);
 
-    desktop.act("mousemove 90 136 mousedown 1");
+    desktop.act("mousemove 100 163 mousedown 1");
     desktop.see("graph 6 slid", |shot| (100..230).contains(&shot.get_pixel(700, 200).0[2]));
     desktop.act("mouseup 1");
     desktop.press_close();
@@ -194,7 +194,7 @@ fn the_brush_edits_a_scene_and_closing_asks_before_edits_are_lost() {
     let mut desktop = Desktop::start(folder.path(), "slab.loom --eye 32,60,80 --look 32,12,32 --config mobile");
     let (green, red) =
         (|shot: &RgbImage| count(shot, |[r, g, _]| g > r + 50), |shot: &RgbImage| count(shot, |[r, g, _]| r > g + 40));
-    let first = desktop.see("brush 1 the scene", |shot| green(shot) > 50_000);
+    let first = desktop.see("brush 1 the scene", |shot| green(shot) > 40_000);
 
     desktop.keys("2");
     desktop.click(450, 320);
@@ -204,12 +204,15 @@ fn the_brush_edits_a_scene_and_closing_asks_before_edits_are_lost() {
     desktop.keys("ctrl+y");
     desktop.see("brush 4 redone", |shot| red(shot) > 1000);
     desktop.keys("1");
-    desktop.act("mousemove 600 200 mousedown 1 sleep 0.5 mousemove 600 240 sleep 0.5 mousemove 640 300");
-    desktop.see("brush 5 orbited", |shot| green(shot).abs_diff(green(&first)) > 8000);
+    desktop.act("mousemove 500 300 mousedown 1");
+    desktop.see("brush 5 orbited", |shot| {
+        desktop.act("mousemove_relative 3 1");
+        green(shot).abs_diff(green(&first)) > 8000
+    });
     desktop.act("mouseup 1");
 
     desktop.press_close();
-    desktop.see("brush 6 asked", |shot| shot.get_pixel(880, 20).0[2] < first.get_pixel(880, 20).0[2] / 4 * 3);
+    desktop.see("brush 6 asked", |shot| shot.get_pixel(330, 60).0[2] < first.get_pixel(330, 60).0[2] / 4 * 3);
     assert_eq!(saved().history(), (0, 0));
     desktop.keys("ctrl+s");
     assert!(desktop.ended_well());
