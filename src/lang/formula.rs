@@ -52,7 +52,10 @@ impl Formula {
     pub fn parse(text: &str, literal: &Span) -> Result<Self, Diagnostic> {
         let mut parser = Parser { text, literal, at: 0, tokens: 0, brackets: 0 };
         let formula = parser.binary(0)?;
-        if parser.rest().is_empty() { Ok(formula) } else { Err(parser.expected("an operator")) }
+        if parser.rest().is_empty() {
+            return Ok(formula);
+        }
+        Err(parser.expected("an operator").help(format!("the operators are {}", OPERATORS.concat().join(" "))))
     }
 }
 

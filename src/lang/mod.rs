@@ -1,6 +1,7 @@
 //! The graph language as it is written: the RON schema, configs and expressions. Names are not resolved here.
 
 pub(crate) mod config;
+mod explain;
 pub(crate) mod expr;
 pub(crate) mod formula;
 pub(crate) mod gpu_names;

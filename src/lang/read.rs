@@ -11,13 +11,14 @@ use ron::extensions::Extensions;
 use ron::value::RawValue;
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer};
 
+use super::explain::explain;
 use crate::source::{Diagnostic, Diagnostics, SourceFile, Span};
 
 /// Each level of `Repeat` takes about four.
 const MAX_NESTING: usize = 96;
 
 /// The error of a value whose real error is already noted.
-const NOTED: &str = "noted";
+pub(super) const NOTED: &str = "noted";
 
 thread_local! {
     static READING: RefCell<Option<(Arc<SourceFile>, Diagnostics)>> = const { RefCell::new(None) };
@@ -49,7 +50,7 @@ pub(crate) fn leading_name(text: &str) -> &str {
     &text[..text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(text.len())]
 }
 
-fn skip_blanks(mut text: &str) -> &str {
+pub(super) fn skip_blanks(mut text: &str) -> &str {
     loop {
         text = text.trim_start();
         let length = match text.get(..2) {
@@ -86,37 +87,6 @@ pub(super) fn parse_part<T: DeserializeOwned>(part: &str) -> Option<T> {
     let options =
         ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME).with_recursion_limit(MAX_NESTING);
     options.from_str(part).map_err(|error| explain(part, error).map(note)).ok()
-}
-
-fn explain(part: &str, error: ron::error::SpannedError) -> Option<Diagnostic> {
-    let offset = |at: ron::error::Position| {
-        let line: usize = part.split_inclusive('\n').take(at.line - 1).map(str::len).sum();
-        line + part[line..].chars().take(at.col - 1).map(char::len_utf8).sum::<usize>()
-    };
-    let (start, end) = (offset(error.span.start), offset(error.span.end));
-    let span = span_of(skip_blanks(&part[start.min(end)..end]));
-    let at_end_of_file = part.len() == span.file.text.len() && skip_blanks(&part[end..]).is_empty();
-    Some(match error.code {
-        ron::Error::Message(message) if message == NOTED => return None,
-        ron::Error::NoSuchStructField { expected, found, outer } => {
-            let message = format!("`{}` has no field `{found}`", outer.unwrap_or_default());
-            Diagnostic::at(&span, message)
-                .help(format!("its fields are {}", expected.join(", ")))
-                .suggest(&found, expected)
-        }
-        ron::Error::NoSuchEnumVariant { expected, found, .. } => {
-            Diagnostic::at(&span, format!("`{found}` is not known here"))
-                .help(format!("expected one of {}", expected.join(", ")))
-                .suggest(&found, expected)
-        }
-        ron::Error::MissingStructField { field, outer } => Diagnostic::at(
-            &span_of(leading_name(part)),
-            format!("`{}` needs the field `{field}`", outer.unwrap_or_default()),
-        ),
-        ron::Error::ExceededRecursionLimit => Diagnostic::at(&span, "brackets are nested deeper than the limit"),
-        code if at_end_of_file => Diagnostic::at(&span, format!("the file ends too early: {code}")),
-        code => Diagnostic::at(&span, code.to_string()),
-    })
 }
 
 pub(super) fn note(diagnostic: Diagnostic) {

@@ -11,6 +11,9 @@ use crate::source::{Diagnostic, SourceFile, Span, fingerprint};
 /// Compilers recurse over a chain of operators or of `else if`s. Natively they get a stack that fits this many.
 const MAX_CHAIN: usize = if cfg!(target_family = "wasm") { 250 } else { 5_000 };
 
+/// A little under what naga and browsers take.
+const MAX_BRACKETS: usize = 120;
+
 pub(super) struct Parsed {
     pub file: Arc<SourceFile>,
     pub imports: Vec<Text>,
@@ -97,6 +100,9 @@ fn item_length(file: &Arc<SourceFile>, tokens: &[Token<'_>]) -> Result<usize, Di
             "else" | "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "!" | "~" => chain += 1,
             "." if !tokens[index.saturating_sub(1)].text.starts_with(|c: char| c.is_ascii_digit()) => chain += 1,
             _ => {}
+        }
+        if open.len() > MAX_BRACKETS {
+            return Err(Diagnostic::at(&span(token), format!("brackets are nested past the limit of {MAX_BRACKETS}")));
         }
         if chain + open.len() > MAX_CHAIN {
             let error = Diagnostic::at(

@@ -11,6 +11,7 @@ mod reflect;
 mod shape;
 mod tokens;
 mod validate;
+mod wording;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

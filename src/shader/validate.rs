@@ -5,6 +5,7 @@ use std::error::Error;
 use naga::valid::{ModuleInfo, ValidationError, ValidationFlags};
 
 use super::compose::{Composed, Joined};
+use super::wording::in_wgsl_terms;
 use crate::source::{Diagnostic, Diagnostics};
 
 const MAX_ERRORS: usize = 10;
@@ -41,44 +42,60 @@ struct Fault {
     /// The first is the place of the error.
     labels: Vec<(naga::Span, String)>,
     notes: Vec<String>,
+    /// The function that it is in, for an error that has no place of its own.
+    function: Option<String>,
 }
 
 fn compile(text: &str, features: wgpu::Features) -> Result<(naga::Module, ModuleInfo), Fault> {
-    let module = naga::front::wgsl::parse_str(text).map_err(|error| Fault {
+    let capabilities = wgpu_naga_bridge::features_to_naga_capabilities(features, wgpu::DownlevelFlags::compliant());
+    let options = naga::front::wgsl::Options { capabilities, ..naga::front::wgsl::Options::new() };
+    let module = naga::front::wgsl::Frontend::new_with_options(options).parse(text).map_err(|error| Fault {
         message: error.message().to_owned(),
         labels: error.labels().map(|(span, label)| (span, label.to_owned())).collect(),
         notes: error.notes().map(str::to_owned).collect(),
+        function: None,
     })?;
     let mut validator =
         wgpu_naga_bridge::create_validator(features, wgpu::DownlevelFlags::compliant(), ValidationFlags::all());
-    let info = validator.validate(&module).map_err(|error| invalid(&error))?;
+    let info = validator.validate(&module).map_err(|error| invalid(&error, &module))?;
     Ok((module, info))
 }
 
 /// A validation error is a chain from the function to the cause, with a span for each link. The last says most.
-fn invalid(error: &naga::WithSpan<ValidationError>) -> Fault {
+fn invalid(error: &naga::WithSpan<ValidationError>, module: &naga::Module) -> Fault {
     let first: &(dyn Error + 'static) = error.as_inner();
     let chain: Vec<_> = std::iter::successors(Some(first), |&error| error.source()).map(ToString::to_string).collect();
     let causes = chain.iter().skip(usize::from(chain.len() > 1)).filter(|cause| !cause.starts_with("Expression ["));
     let message = Some(causes.cloned().collect::<Vec<_>>().join(": ")).filter(|causes| !causes.is_empty());
     Fault {
-        message: message.unwrap_or_else(|| chain.join(": ")),
+        message: in_wgsl_terms(&message.unwrap_or_else(|| chain.join(": ")), module),
         labels: error.spans().last().map(|(span, _)| (*span, String::new())).into_iter().collect(),
         notes: Vec::new(),
+        function: match error.as_inner() {
+            ValidationError::Function { name, .. } | ValidationError::EntryPoint { name, .. } => Some(name.clone()),
+            _ => None,
+        },
     }
 }
 
 impl Fault {
     fn explain(self, composed: &Composed, joined: &Joined) -> (Diagnostic, Option<usize>) {
         let placed = |(span, label): (naga::Span, String)| Some((joined.origin(composed, span.to_range()?)?, label));
-        let labels: Vec<_> = self.labels.into_iter().filter_map(placed).collect();
+        let mut labels: Vec<_> = self.labels.into_iter().filter_map(placed).collect();
+        if labels.is_empty() {
+            let named =
+                composed.items.iter().enumerate().filter_map(|(index, item)| Some((index, item.name.as_ref()?)));
+            let function = named.filter(|(_, name)| Some(&name.value) == self.function.as_ref());
+            labels.extend(function.map(|(index, name)| ((index, name.span.clone()), String::new())));
+        }
         let root = composed.items.last().map(|item| item.span.file.path.clone()).unwrap_or_default();
         let mut diagnostic = Diagnostic::in_file(root, &self.message);
         for ((_, span), label) in &labels {
             diagnostic = diagnostic.and(span, if *label == self.message { "" } else { label });
         }
         if !self.notes.is_empty() {
-            diagnostic = diagnostic.help(self.notes.join("; "));
+            diagnostic =
+                diagnostic.help(self.notes.join("; ").replace(":; allowed type:", ":").replace("; allowed type:", ","));
         }
         let Some(((culprit, span), _)) = labels.first() else { return (diagnostic, None) };
         if self.message.contains("no definition in scope") || self.message.starts_with("unknown") {

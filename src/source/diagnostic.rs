@@ -62,7 +62,7 @@ impl Diagnostic {
             .map(|name| (distance(name.as_ref()), name.as_ref().to_owned()))
             .min();
         match nearest {
-            Some((distance, name)) if distance <= written.len().div_ceil(3).min(3) => {
+            Some((distance, name)) if distance <= written.len().div_ceil(3).min(3) && distance < written.len() => {
                 self.help(format!("did you mean `{name}`?"))
             }
             _ => self,

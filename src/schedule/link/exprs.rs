@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{Context, Linker};
 use crate::lang::expr::{BUILT_INS, Expr, FUNCTIONS, MATRICES, Op, Varies};
 use crate::lang::formula::{Form, Formula};
+use crate::lang::graph::Param;
 use crate::source::{Diagnostic, Span};
 
 const MAX_WEIGHT: u32 = 2_000;
@@ -163,6 +164,7 @@ impl Linker<'_> {
         if let Some(operand) = self.lookup(name, context) {
             return operand;
         }
+        let declared = || self.scopes[context.scope].files.iter().flat_map(|file| file.params.iter());
         let error = match name {
             "true" | "false" => return Some(Expr::from(f64::from(name == "true")).into()),
             "pi" => return Some(Expr::from(std::f64::consts::PI).into()),
@@ -177,7 +179,11 @@ impl Linker<'_> {
                 Diagnostic::at(span, format!("`{name}` is a resource, not a number"))
                     .help(format!("its size is `{name}.size`"))
             }
-            _ => Diagnostic::at(span, format!("unknown name `{name}`"))
+            _ if declared().any(|(param, _)| param.value == name) => Diagnostic::at(span, format!("the param `{name}` must be declared above this")),
+_ if declared().any(|(_, param)| matches!(param, Param::Choice { options, .. } if options.iter().any(|option| option.value == name))) => {
+    Diagnostic::at(span, format!("unknown name `{name}`")).help(format!("an option stands in single quotes: `'{name}'`"))
+}
+_ => Diagnostic::at(span, format!("unknown name `{name}`"))
                 .suggest(name, [self.value_names(context), self.resource_names(context)].concat()),
         };
         self.fail(error)

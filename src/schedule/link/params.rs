@@ -53,6 +53,9 @@ impl Linker<'_> {
             }
         };
         if let Declared::Choice { options, .. } = declared {
+            if options.is_empty() {
+                return self.fail(Diagnostic::at(&name.span, "a `Choice` needs at least one option"));
+            }
             let mut seen = HashSet::new();
             let repeated = options.iter().filter(|option| !seen.insert(&option.value));
             self.errors.extend(

@@ -270,3 +270,34 @@ fn what_the_language_forbids_is_refused_with_its_cause() {
         .refused(&["may not depend on what changes each frame"]);
     compute("", r#"set: {"n": "time"}"#, "override n: f32;", "_ = n;").refused(&["`override n`", "each frame"]);
 }
+
+#[test]
+fn slips_in_ron_get_advice() {
+    for (fields, advice) in [
+        ("resources: {a: Buffer()}", "put it in double quotes"),
+        (r#"resources: {"a": Texture(format: "R8Unorm")}"#, "write it without quotes"),
+        (r#"resources: {"a": Texture(format: R8Unorm, size: output.size / 2)}"#, "an expression needs quotes"),
+        (r#"resources: {"a": Texture(format: R8Unorm, samples: 4.5)}"#, "expected a whole number"),
+        ("resources: [Buffer()]", "this is a map"),
+        (r#"params: {"a": 1.0}"#, "`Float(default: 1)`"),
+        (r#"extends: "graphs\base.ron""#, "write paths with `/`"),
+        (r#"params: {"a": Float(default: "b"), "b": Float(default: 1)}"#, "`b` must be declared above"),
+        (r#"params: {"a": Choice(default: "up", options: ["up"]), "b": Bool(default: "a == up")}"#, "`'up'`"),
+        (r#"params: {"a": Bool(default: "1 and 0")}"#, "the operators are || &&"),
+    ] {
+        Case::new(fields, "").refused(&[advice, "g.ron:1:"]);
+    }
+}
+
+#[test]
+fn shader_errors_have_a_place_and_spell_types_as_wgsl_does() {
+    for (wgsl, body, cause) in [
+        ("", "var a = vec2f(); var b = vec3f(); _ = a + b;", "can't work with `vec2<f32>` and `vec3<f32>`"),
+        ("fn f(a: f32) {}", "var a = 1u; f(a);", "This call is invalid: Argument 0 value doesn't match the type `f32`"),
+        ("fn f() -> u32 {}", "", "The `return` statement does not match the declared return type `u32`"),
+        ("", "discard;", "forbidden at this stage"),
+        ("enable f16;", "", "f16"),
+    ] {
+        compute("", "", wgsl, body).refused(&[cause, " --> s.wgsl:"]);
+    }
+}

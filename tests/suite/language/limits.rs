@@ -97,13 +97,13 @@ fn shaders_past_a_limit_are_refused() {
     let buffers = each(0..8, |n| format!("var<storage> b{n}: u32;"));
     for (wgsl, cause) in [
         (shader("", &format!("a[0] = x{};", " + x".repeat(100_000))), "limit of 5000 chained operators"),
-        (shader("", &format!("a[0] = {};", nested(100_000, "(", "x", ")"))), "limit of 5000 chained operators"),
+        (shader("", &format!("a[0] = {};", nested(100_000, "(", "x", ")"))), "nested past the limit of 120"),
         (
             shader("", &format!("if x == 0 {{}}{}", " else if x == 1 {}".repeat(100_000))),
             "limit of 5000 chained operators",
         ),
         (shader(&format!("alias T = {};", nested(100_000, "array<", "u32", ", 1>")), ""), "limit"),
-        (shader("", &nested(1000, "{", "", "}")), "limit"),
+        (shader("", &nested(120, "{", "", "}")), "nested past the limit of 120"),
         (shader(&chain("fn f0() {}", 60, "fn fN() { fM(); fM(); }"), "f59();"), "limit of 2000000 tokens"),
         (shader(&chain("struct S0 { a: u32 }", 28, "struct SN { a: SM, b: SM }"), ""), "limit of 2000000 tokens"),
         (shader(&chain("override o0 = 1u;", 60, "override oN = oM + oM;"), ""), "limit of 2000000 tokens"),

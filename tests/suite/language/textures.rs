@@ -70,7 +70,7 @@ fn a_volume_is_filled_stored_to_drawn_to_and_scaled() {
         r#"resources: {
             "volume": Texture(format: Rgba8Uint, size: (1, 1, 4), init: 9),
             "half": Texture(format: R32Float, size: "volume.size / 2"),
-            "kept": Texture(format: R8Uint, size: (1, 1, 3)),
+            "kept": Texture(format: R8Uint, size: (1, 1, 3), persistent: true),
         },
         passes: [
             Compute(name: "store", shader: "s.wgsl", over: (1, 1, 2)),
