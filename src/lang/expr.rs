@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Value;
+use crate::source::fingerprint;
 
 /// How many `Repeat`s may be around a pass.
 pub(crate) const MAX_REPEAT_DEPTH: usize = 8;
@@ -89,6 +90,9 @@ pub(crate) struct Node {
     /// The nodes that one evaluation visits. Sizes and params are written out where they are used, so this can
     /// grow much faster than the text.
     pub weight: u32,
+    /// The same for all that compute the same thing in the same way, within one graph.
+    id: u64,
+    has_index: bool,
 }
 
 impl std::ops::Deref for Expr {
@@ -146,13 +150,28 @@ pub(crate) const FUNCTIONS: &[Function] = &[
     ("select", 3, |no, yes, condition| if condition != 0.0 { yes } else { no }),
 ];
 
+impl Op {
+    fn id(&self, width: u8) -> u64 {
+        let detail = match *self {
+            Self::Constant(value) => fingerprint(value.bits()),
+            Self::Param(number) | Self::Index(number) | Self::BuiltIn(number) | Self::Length(number) => number as u64,
+            Self::Swizzle(order) => u32::from_le_bytes(order).into(),
+            Self::Map(function) => function as usize as u64,
+            Self::OutputSize | Self::Join | Self::Dot => 0,
+        };
+        fingerprint((std::mem::discriminant(self), detail, width))
+    }
+}
+
 impl Expr {
     /// A node. One that is computed from constants alone becomes a constant.
     pub fn new(op: Op, args: Vec<Expr>, width: u8, varies: Varies) -> Self {
         let varies = args.iter().map(|arg| arg.varies).fold(varies, Ord::max);
         let weight = args.iter().map(|arg| arg.weight).fold(1, u32::saturating_add);
         let foldable = varies == Varies::Never && !args.is_empty() && args.iter().all(|arg| arg.constant().is_some());
-        let node = Self(Arc::new(Node { op, args, width, varies, weight }));
+        let id = args.iter().fold(op.id(width), |id, arg| fingerprint((id, arg.id)));
+        let has_index = matches!(op, Op::Index(_)) || args.iter().any(|arg| arg.has_index);
+        let node = Self(Arc::new(Node { op, args, width, varies, weight, id, has_index }));
         if foldable { node.eval(&Env::default(), &Indices::default()).into() } else { node }
     }
 
@@ -199,6 +218,11 @@ impl Expr {
 
     pub fn constant(&self) -> Option<Value> {
         if let Op::Constant(value) = self.op { Some(value) } else { None }
+    }
+
+    /// Expressions of one graph that have the same key have the same value in any `Env`.
+    pub fn key(&self, indices: &Indices) -> u64 {
+        if self.has_index { fingerprint((self.id, indices)) } else { self.id }
     }
 
     pub fn eval(&self, env: &Env, indices: &Indices) -> Value {

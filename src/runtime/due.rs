@@ -136,13 +136,8 @@ impl Frame<'_> {
         for index in unit.passes.clone() {
             let pass = &schedule.passes[index];
             let pipeline = schedule.bound.passes[index].pipeline.as_ref().map(|key| key.hash);
-            (
-                pass.state == State::On,
-                pipeline,
-                self.uniforms.extents[index],
-                &self.uniforms.bytes[self.uniforms.blocks[index].clone()],
-            )
-                .hash(&mut hasher);
+            (pass.state == State::On, pipeline, self.uniforms.extents[index]).hash(&mut hasher);
+            self.uniforms.blocks[index].iter().for_each(|block| self.uniforms.bytes[block.clone()].hash(&mut hasher));
             match schedule.graph.nodes[pass.node].work().map(|work| &work.action) {
                 Some(Action::Clear(Some(value))) => numbers(value, &pass.indices, &mut hasher),
                 Some(Action::Native { values, .. }) => values

@@ -136,15 +136,13 @@ impl Builder<'_> {
                 _ => None,
             })
             .collect();
-        let mut next_block = self.uniforms.blocks[pass].start as u64;
+        let mut blocks = self.uniforms.blocks[pass].iter();
         let range = |buffer, offset, size| {
             wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size: wgpu::BufferSize::new(size) })
         };
         let resources = work.shading.iter().flat_map(|shading| &shading.slots).map(|slot| match *slot {
             Slot::Block { size, .. } => {
-                let offset = next_block;
-                next_block += size.next_multiple_of(self.uniforms.alignment as u64);
-                range(&self.uniforms.buffer, offset, size)
+                range(&self.uniforms.buffer, blocks.next().map_or(0, |block| block.start as u64), size)
             }
             Slot::Access(at) => match (&views[at], work.accesses[at].role) {
                 (Some(view), _) => wgpu::BindingResource::TextureView(view),

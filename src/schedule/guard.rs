@@ -3,6 +3,8 @@
 //! Checking the guards says whether a schedule still holds, at a small part of the cost of making one. So a slider
 //! that only feeds uniforms replans nothing, and `enabled: "frame % 8 == cascade"` cycles through eight schedules.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use crate::lang::Value;
 use crate::lang::expr::{Env, Expr, Indices, Varies};
 
@@ -10,6 +12,9 @@ use crate::lang::expr::{Env, Expr, Indices, Varies};
 pub(crate) struct Guards {
     with_settings: Vec<Guard>,
     each_frame: Vec<Guard>,
+    /// Most passes ask what others have asked, such as the workgroups over `output`. These go by [`Expr::key`].
+    values: FxHashMap<u64, Value>,
+    recorded: FxHashSet<(u64, Outcome)>,
 }
 
 struct Guard {
@@ -19,7 +24,7 @@ struct Guard {
 }
 
 /// As much of a value as the decision depended on.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Outcome {
     Exactly([u64; 4]),
     Truth(bool),
@@ -27,7 +32,7 @@ enum Outcome {
 }
 
 /// What an amount of work comes to.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Extent {
     Nothing,
     Fits,
@@ -72,23 +77,31 @@ impl Guards {
             Varies::WithSettings => &mut self.with_settings,
             Varies::EachFrame => &mut self.each_frame,
         };
-        guards.push(Guard { expr: expr.clone(), indices: *indices, outcome });
+        if self.recorded.insert((expr.key(indices), outcome)) {
+            guards.push(Guard { expr: expr.clone(), indices: *indices, outcome });
+        }
+    }
+
+    /// All the guards of a schedule are recorded in one `env`.
+    fn eval(&mut self, expr: &Expr, env: &Env, indices: &Indices) -> Value {
+        expr.constant()
+            .unwrap_or_else(|| *self.values.entry(expr.key(indices)).or_insert_with(|| expr.eval(env, indices)))
     }
 
     pub(super) fn value(&mut self, expr: &Expr, env: &Env, indices: &Indices) -> Value {
-        let value = expr.eval(env, indices);
+        let value = self.eval(expr, env, indices);
         self.record(expr, indices, Outcome::Exactly(value.bits()));
         value
     }
 
     pub(super) fn truth(&mut self, expr: &Expr, env: &Env, indices: &Indices) -> bool {
-        let truth = expr.eval(env, indices).x() != 0.0;
+        let truth = self.eval(expr, env, indices).x() != 0.0;
         self.record(expr, indices, Outcome::Truth(truth));
         truth
     }
 
     pub(super) fn extent(&mut self, expr: &Expr, env: &Env, indices: &Indices, limit: u32) -> Extent {
-        let extent = Extent::of(expr.eval(env, indices), limit);
+        let extent = Extent::of(self.eval(expr, env, indices), limit);
         self.record(expr, indices, Outcome::Extent(limit, extent));
         extent
     }
