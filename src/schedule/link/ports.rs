@@ -101,7 +101,11 @@ impl Linker<'_> {
         // For a subgraph, `next(x)` is a resource of its own, copied from x as it starts and to x as it ends.
         let original = self.resource(&view);
         let name = Text { value: format!("next({})", original.name), span: original.span.clone() };
-        let copy = self.add_resource(inner.scope, &name, (original.body.clone(), Life::Transient, zero(), Vec::new()));
+        let copy = self.add_resource(
+            inner.scope,
+            &name,
+            (original.body.clone(), Life::Transient, original.init.clone(), Vec::new()),
+        );
         self.graph.resources[copy.resource].stands_for = Some(view.resource);
         let whole = View { resource: view.resource, ..View::default() };
         around.0.extend(self.hidden_copy(

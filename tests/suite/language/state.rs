@@ -165,3 +165,10 @@ fn on_change_sees_a_transient_input_that_it_also_writes() {
         [21.0]
     );
 }
+
+#[test]
+fn a_port_bound_to_next_is_cleared_to_the_init_of_its_resource() {
+    let passes = [&append("x", "1", ""), r#"Use(name: "u", graph: "wipe.ron", bind: {"port": "next(a)"})"#];
+    let wipe = r#"ports: ["port"], passes: [Clear(name: "wipe", target: "port")]"#;
+    assert_eq!(counting("", r#""a": Buffer(count: 1, init: 7)"#, &passes).graph("wipe.ron", wipe).result("a"), [7.0]);
+}
