@@ -34,7 +34,7 @@ fn reading<R>(with: impl FnOnce(&Arc<SourceFile>, &mut Diagnostics) -> R) -> R {
 /// Parses a whole file: as much of it as fits the schema, and the errors in the rest.
 pub(crate) fn parse<T: DeserializeOwned>(file: &Arc<SourceFile>) -> (Option<T>, Diagnostics) {
     if skip_blanks(&file.text).is_empty() {
-        return (None, Diagnostic::at(&Span::new(file, 0..0), "the file is empty").into());
+        return (None, Diagnostic::at(&Span::new(file, 0..0), "the file is empty, or all comment").into());
     }
     READING.set(Some((file.clone(), Diagnostics::default())));
     let value = parse_part(&file.text);

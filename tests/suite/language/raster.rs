@@ -19,7 +19,7 @@ var<storage, read_write> mesh: Mesh;
 
 fn points(fields: &str) -> Vec<f64> {
     let fields = format!(
-        r#"resources: {{"row": Texture(format: R16Float, size: (4, 1)), "mesh": Buffer(count: 2), "order": Buffer(count: 3, init: (3, 1, 3))}},
+        r#"resources: {{"row": Texture(format: R16Float, size: (4, 1)), "mesh": Buffer(count: 2), "order": Buffer(count: 3, init: (1, 3, 3))}},
         passes: [
             Compute(name: "build", shader: "s.wgsl", groups: 1),
             Draw(name: "draw", shader: "s.wgsl", target: "row", topology: PointList, blend: Add, {fields}),
@@ -45,7 +45,7 @@ fn an_indexed_draw_takes_all_its_indices_or_the_first() {
 #[test]
 fn an_indirect_draw_reads_a_part_of_a_buffer() {
     assert_eq!(points(r#"indirect: "mesh.draws[0]""#), [0.0, 111.0, 111.0, 0.0]);
-    assert_eq!(points(r#"indirect: "mesh.draws[1]", indices: "mesh.order""#), [11.0, 0.0, 11.0, 0.0]);
+    assert_eq!(points(r#"indirect: "mesh.draws[1]", indices: "order""#), [0.0, 0.0, 0.0, 22.0]);
 }
 
 /// An anticlockwise triangle at the depth `z`. It covers the target, or with `reach: 1` its lower left half.
