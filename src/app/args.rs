@@ -62,7 +62,7 @@ pub(super) struct Run {
     /// Use the adapter's own limits and features, rather than those of core WebGPU
     #[arg(long)]
     pub native_limits: bool,
-    /// Give up on a frame that takes longer [default: 15 in the window and with --watch, else 600]
+    /// Give up on a frame that takes longer [default: 20 in the window and with --watch, else 600]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub frame_limit: Option<Duration>,
 }

@@ -12,7 +12,7 @@ use super::report::{self, Failure};
 use crate::voxel::{GRAPH, Scene, World};
 use crate::{Camera, Diagnostic, Diagnostics, Event, Gpu, GpuError, Options, Runner};
 
-pub(super) const LIVE_FRAME_LIMIT: Duration = Duration::from_secs(15);
+pub(super) const LIVE_FRAME_LIMIT: Duration = Duration::from_secs(20);
 pub(super) const BATCH_FRAME_LIMIT: Duration = Duration::from_secs(600);
 pub(super) const STEP: f64 = 1.0 / 60.0;
 
@@ -125,7 +125,7 @@ impl Session {
             let mut encoder =
                 self.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("load") });
             self.runner.record_only(&mut encoder, &pass)?;
-            self.gpu.wait(Some(self.gpu.queue.submit([encoder.finish()])), self.limit.max(BATCH_FRAME_LIMIT / 10))?;
+            self.gpu.wait(Some(self.gpu.queue.submit([encoder.finish()])), self.limit())?;
             self.check()?;
         }
         Ok(())
@@ -181,12 +181,18 @@ impl Session {
         self.gpu.check()?;
         let submitted = self.submit_frame();
         let awaited = if self.gpu.is_software() { Some(submitted) } else { self.in_flight.replace(submitted) };
-        awaited.map_or(Ok(()), |submission| self.gpu.wait(Some(submission), self.limit))
+        awaited.map_or(Ok(()), |submission| self.gpu.wait(Some(submission), self.limit()))
+    }
+
+    /// A software driver compiles each shader in the first frame that uses it, which is most of them in the very first.
+    fn limit(&self) -> Duration {
+        let compiles_all = self.gpu.is_software() && self.runner.frames() <= 1 && self.run.frame_limit.is_none();
+        if compiles_all { self.limit.max(4 * LIVE_FRAME_LIMIT) } else { self.limit }
     }
 
     /// Waits for all that was submitted.
     pub fn finish(&self) -> Result<(), GpuError> {
-        self.gpu.wait(None, self.limit)
+        self.gpu.wait(None, self.limit())
     }
 
     /// Goes on with another device.

@@ -36,6 +36,8 @@ pub struct World {
     materials_sent: bool,
     /// The pieces that there were to send at the start, until they have all arrived.
     load: usize,
+    /// The budget that the world did not fit, so that it is tried again under another.
+    past_budget: Option<f64>,
     questions: Vec<Question>,
     picks: Vec<Pick>,
     refusals: Vec<Refusal>,
@@ -88,6 +90,7 @@ impl World {
             window: None,
             materials_sent: false,
             load: 0,
+            past_budget: None,
             questions: Vec::new(),
             picks: Vec::new(),
             refusals: Vec::new(),
@@ -261,7 +264,7 @@ impl World {
 
     /// Whether the tree is known to hold the whole world.
     pub fn is_in_step(&self) -> bool {
-        self.window.is_some() && self.stream.waiting() == 0
+        self.window.is_some() && self.past_budget.is_none() && self.stream.waiting() == 0
     }
 
     /// How much of the world has reached the tree since that was last empty, from 0 to 1.
@@ -300,6 +303,9 @@ impl World {
             Some(Trouble::Reset) => self.window = None,
             Some(Trouble::Refused(entry)) => self.refuse(entry, link.param("budget_mib")?)?,
             None => {}
+        }
+        if self.past_budget.take_if(|budget| link.param("budget_mib").is_ok_and(|now| now != *budget)).is_some() {
+            self.window = None;
         }
         if self.is_in_step() {
             self.load = 0;
@@ -367,7 +373,13 @@ impl World {
 
     fn refuse(&mut self, entry: Option<u64>, budget: f64) -> Result<(), Diagnostic> {
         let full = format!("the voxel tree's budget of {budget} MiB");
+        // An undo needs room for a region as it is and as it was. An empty tree needs room for only one of them.
+        if entry.is_none() && self.load == 0 && self.past_budget.is_none() {
+            self.window = None;
+            return Ok(());
+        }
         let Some(id) = entry else {
+            self.past_budget = Some(budget);
             return Err(Diagnostic::new(format!("the world does not fit {full}, so only part of it is shown"))
                 .help("raise the param `budget_mib`"));
         };

@@ -57,6 +57,38 @@ fn a_scene_that_is_past_the_budget_is_an_error() {
         error
     });
     assert!(error.unwrap().message().contains("does not fit the voxel tree's budget"));
+    (0..3).for_each(|_| rig.update(true));
+    assert!(!rig.world.is_in_step());
+
+    rig.runner.unset("budget_mib");
+    let part = region([120, 0, 120], [60, 80, 60]);
+    rig.assert_holds(&Model { region: part, cells: rig.world.read(part).materials });
+}
+
+#[test]
+fn an_undo_that_has_no_room_beside_what_it_replaces_still_comes_through() {
+    let mut rig = Rig::tree(empty_world(3), &[("pool_kib", 64.0), ("budget_mib", 0.0625)]);
+    let (block, mut model) = (region([0; 3], [48, 48, 32]), Model::new(ARENA));
+    model.apply(&noise(block, 1));
+    for edit in [noise(block, 1), Edit::erase(Shape::Box(block, 0)), noise(block, 2)] {
+        rig.world.edit(edit).unwrap();
+        rig.until(World::is_tidy);
+    }
+    assert!(rig.world.take_refusals().is_empty() && rig.world.usage().slack_bytes < 32 << 10);
+    rig.world.merge_last(2);
+    rig.world.undo();
+    rig.assert_holds(&model);
+}
+
+#[test]
+fn the_pool_grows_past_one_binding_of_128_mib_at_default_limits() {
+    let (mut rig, rng) = (Rig::tree(empty_world(65_535), &[]), &mut fastrand::Rng::with_seed(21));
+    let voxels = Arc::new(Voxels::from_fn(region([0; 3], [384, 336, 384]), |_| rng.u16(..)));
+    rig.world.edit(Edit::place(Shape::Dense(voxels.clone()))).unwrap();
+    for part in [region([0; 3], [40; 3]), region([350, 300, 350], [40; 3])] {
+        rig.assert_holds(&Model { region: part, cells: part.voxels().map(|at| voxels.get(at)).collect() });
+    }
+    assert!(rig.world.usage().tree_bytes() > 128 << 20);
 }
 
 #[test]

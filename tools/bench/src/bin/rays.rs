@@ -5,9 +5,9 @@
 
 use std::collections::BTreeMap;
 
-use frameloom::glam::{IVec3, ivec3};
-use frameloom::voxel::GRAPH;
-use frameloom::{Gpu, Numbers, Options, Runner};
+use frameloom::glam::{DVec3, IVec3, dvec3, ivec3};
+use frameloom::voxel::{GRAPH, Region};
+use frameloom::{Camera, Gpu, Options, Runner};
 use frameloom_bench::interleave;
 use frameloom_bench::scenes::{Subject, load, subject, time_passes};
 
@@ -77,20 +77,35 @@ fn compare(gpu: &Gpu, plain: &mut Runner, ours: &mut Runner) -> String {
     interleave(1, [&mut time_plain, &mut time_ours]);
     let [plain_rate, our_rate] =
         interleave(ROUNDS, [&mut time_plain, &mut time_ours]).map(|ms| f64::from(SIZE[0] * SIZE[1]) / ms / 1e3);
-    if std::env::var_os("DETAIL").is_some() {
-        eprintln!(
-            "beam {:.1} ms, rays {:.1} ms",
-            time_passes(gpu, ours, "cast/beam"),
-            time_passes(gpu, ours, "cast/rays")
-        );
-    }
-    let [theirs, ours] = [plain, ours].map(|runner| match runner.read("visibility").unwrap().numbers {
-        Numbers::U32(texels) => texels,
-        _ => unreachable!("visibility is R32Uint"),
+    let camera = ours.camera;
+    let [theirs, ours] = [plain, ours].map(|runner| {
+        let [visibility, distance] = ["visibility", "distance"].map(|name| runner.read(name).unwrap().to_f64());
+        visibility.into_iter().map(|texel| texel as u32).zip(distance).collect::<Vec<_>>()
     });
-    let differing = theirs.iter().zip(&ours).filter(|(a, b)| (*a ^ *b) & HIT_BITS != 0).count();
-    let steps = ours.iter().map(|texel| f64::from(texel >> 18)).sum::<f64>() / ours.len() as f64;
-    format!("{plain_rate:.1} | {our_rate:.1} | {:.2} | {steps:.1} | {differing}", our_rate / plain_rate)
+    let differing = (0..ours.len()).filter(|pixel| (theirs[*pixel].0 ^ ours[*pixel].0) & HIT_BITS != 0);
+    let (grazing, wrong): (Vec<_>, Vec<_>) =
+        differing.partition(|pixel| [theirs[*pixel], ours[*pixel]].iter().any(|hit| grazes(&camera, *pixel, *hit)));
+    let steps = ours.iter().map(|(texel, _)| f64::from(texel >> 18)).sum::<f64>() / ours.len() as f64;
+    format!(
+        "{plain_rate:.1} | {our_rate:.1} | {:.2} | {steps:.1} | {} (+{} grazing)",
+        our_rate / plain_rate,
+        wrong.len(),
+        grazing.len()
+    )
+}
+
+/// Whether a pixel's ray, in f64, passes within 0.001 of an edge of the voxel that a cast gave for it.
+fn grazes(camera: &Camera, pixel: usize, (visibility, distance): (u32, f64)) -> bool {
+    let [width, height] = SIZE.map(f64::from);
+    let (x, y) = ((pixel % SIZE[0] as usize) as f64 + 0.5, (pixel / SIZE[0] as usize) as f64 + 0.5);
+    let ahead = height / 2.0 / (camera.fov.to_radians() / 2.0).tan();
+    let direction = (camera.axes() * dvec3(x - width / 2.0, height / 2.0 - y, -ahead)).normalize();
+    let near = (camera.eye() + direction * distance).floor().as_ivec3();
+    let voxel = near + (((IVec3::splat(visibility as i32) >> ivec3(0, 5, 10)) - near + 16) & 31) - 16;
+    let corners = Region::new(voxel, IVec3::splat(2)).voxels();
+    let mut edges = corners.flat_map(|corner| DVec3::AXES.map(|axis| (corner.as_dvec3(), axis)));
+    distance > 0.0
+        && edges.any(|(corner, axis)| (corner - camera.eye()).dot(direction.cross(axis).normalize()).abs() < 0.001)
 }
 
 /// The nodes of a plain 64-tree, the root first, and its levels. Of hills it holds each column's top four voxels, and
