@@ -156,8 +156,7 @@ impl Pipelines {
         let mut others: Vec<_> = others.map(|(hash, (_, when))| (*when, *hash)).collect();
         others.sort_unstable();
         others.iter().rev().skip(SPARE).for_each(|(_, hash)| drop(pipelines.remove(hash)));
-        let in_use: FxHashSet<_> = pipelines.values().map(|(pipeline, _)| &pipeline.layout).collect();
-        layouts.retain(|_, (bindings, _)| in_use.contains(bindings));
+        layouts.retain(|_, (bindings, _)| pipelines.values().any(|(pipeline, _)| pipeline.layout == *bindings));
     }
 
     fn layouts(&self, entries: &[wgpu::BindGroupLayoutEntry]) -> (wgpu::BindGroupLayout, wgpu::PipelineLayout) {
