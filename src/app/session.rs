@@ -72,12 +72,26 @@ impl Session {
     /// Makes this the world, and frames it as far as the command line leaves the camera free.
     pub fn show(&mut self, world: World) {
         let [width, height] = self.runner.size().map(f64::from);
-        let (eye, ahead) = world.framing(self.runner.camera.fov, width / height);
-        let look =
-            if self.run.eye.is_some() { (world.bounds().min + world.bounds().max).as_dvec3() / 2.0 } else { ahead };
-        (self.runner.camera, self.focus, self.world) =
-            (self.run.camera(eye, look), self.run.look.unwrap_or(look), Some(world));
-        (self.run.eye, self.run.look) = (None, None);
+        self.aim(world.framing(self.runner.camera.fov, width / height));
+        (self.world, self.run.eye, self.run.look) = (Some(world), None, None);
+    }
+
+    fn aim(&mut self, (eye, look): (DVec3, DVec3)) {
+        (self.runner.camera, self.focus) = (self.run.camera(eye, look), self.run.look.unwrap_or(look));
+    }
+
+    /// Whether the graph has the voxel tree.
+    pub fn draws_voxels(&mut self) -> bool {
+        World::update_pass(&mut self.runner).is_some()
+    }
+
+    /// Puts the camera where it would start with the graph that is running.
+    pub fn reframe(&mut self) {
+        let draws_voxels = self.draws_voxels();
+        match self.world.take_if(|_| draws_voxels) {
+            Some(world) => self.show(world),
+            None => self.aim((Camera::default().eye(), DVec3::ZERO)),
+        }
     }
 
     /// Goes over to another graph, without the settings that the command line gave the first.
@@ -93,7 +107,7 @@ impl Session {
 
     /// Sends the world's changes to the graph. A graph that draws voxels and was given none gets the showcase.
     pub fn update_world(&mut self) -> Result<(), Diagnostic> {
-        if self.world.is_none() && World::update_pass(&mut self.runner).is_some() {
+        if self.world.is_none() && self.draws_voxels() {
             if (self.run.eye, self.run.look) == (None, None) {
                 (self.run.eye, self.run.look) = (Some(Scene::SHOWCASE_VIEW.0), Some(Scene::SHOWCASE_VIEW.1));
             }

@@ -251,7 +251,8 @@ impl Stream {
             }
         } else if faults & fault::POOL_FULL != 0 && !self.grow(link)? {
             if self.pressure == Pressure::None {
-                self.pressure = Pressure::Collecting;
+                // Smaller batches close in on the edit that does not fit, in few collections.
+                (self.pressure, self.batch_limit) = (Pressure::Collecting, (length / 2).max(1));
                 return Ok(None);
             }
             trouble = Some(Trouble::Refused(self.take_back_first()));

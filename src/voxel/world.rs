@@ -104,8 +104,8 @@ impl World {
 
     /// Where to stand, and what to look at, to see all of it in a picture `aspect` times as wide as high.
     pub fn framing(&self, fov: f64, aspect: f64) -> (DVec3, DVec3) {
-        const MARGIN: f64 = 0.94;
-        let axes = Camera::looking(DVec3::new(0.62, 0.52, 0.9), DVec3::ZERO).axes();
+        const MARGIN: f64 = 0.98;
+        let axes = Camera::looking(DVec3::new(0.62, 0.56, 0.9), DVec3::ZERO).axes();
         let slopes = DVec2::new(aspect, 1.0) * (fov.to_radians() / 2.0).tan() * MARGIN;
         let placed = self.journal.iter().flat_map(|entry| &entry.edits).filter(|edit| edit.action == Action::Place);
         let mut boxes: Vec<_> = self
@@ -119,14 +119,13 @@ impl World {
         let corners = boxes.iter().flat_map(|part| {
             Region::new(IVec3::ZERO, IVec3::splat(2)).voxels().map(|corner| part.min + corner * part.size())
         });
-        // Each side of the frustum is pushed in until it touches, and the eye is where opposite sides meet.
-        let (mut low, mut high) = (DVec2::NEG_INFINITY, DVec2::NEG_INFINITY);
-        for at in corners.map(|corner| axes.transpose() * corner.as_dvec3()) {
-            (low, high) = (low.max(at.z * slopes - at.truncate()), high.max(at.z * slopes + at.truncate()));
-        }
-        let eye = axes * ((high - low) / 2.0).extend(((high + low) / (2.0 * slopes)).max_element());
         let centre = (self.bounds.min + self.bounds.max).as_dvec3() / 2.0;
-        (eye, eye - axes.z_axis * (eye - centre).dot(axes.z_axis).max(1.0))
+        let seen = corners.map(|corner| axes.transpose() * (corner.as_dvec3() - centre));
+        (
+            centre
+                + axes.z_axis * seen.map(|at| at.z + (at.truncate().abs() / slopes).max_element()).fold(1.0, f64::max),
+            centre,
+        )
     }
 
     /// Its materials, by id. The first stands for air.

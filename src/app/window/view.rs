@@ -33,6 +33,8 @@ pub(super) struct View {
     document: Document,
     /// The size of `output` over that of the window, once the user has chosen it.
     scale: Option<f32>,
+    /// Whether the graph drew voxels in the last frame, once one has loaded.
+    voxels: Option<bool>,
     loads: u64,
     closed: bool,
 }
@@ -40,7 +42,11 @@ pub(super) struct View {
 fn new_egui(window: &Window) -> egui_winit::State {
     let context = egui::Context::default();
     context.set_theme(egui::Theme::Dark);
-    context.all_styles_mut(|style| style.visuals.panel_fill = style.visuals.panel_fill.gamma_multiply(0.94));
+    context.all_styles_mut(|style| {
+        style.visuals.panel_fill = style.visuals.panel_fill.gamma_multiply(0.96);
+        style.visuals.widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(205);
+        style.visuals.weak_text_alpha = 0.7;
+    });
     egui_winit::State::new(
         context,
         egui::ViewportId::ROOT,
@@ -70,6 +76,7 @@ impl View {
             editor: Editor::default(),
             document: Document::new(run.graph_and_scene()?.1),
             scale: None,
+            voxels: None,
             loads: 0,
             closed: false,
         })
@@ -118,9 +125,9 @@ impl View {
         let mut overlay =
             Overlay { primitives, textures: output.textures_delta, pixels_per_point: output.pixels_per_point };
 
+        self.update_world();
         let [width, height] = size.map(|side| ((side as f32 * self.scale()).round() as u32).max(1));
         self.session.runner.resize(width, height);
-        self.update_world();
         self.session.frame().inspect_err(|_| overlay.textures.clear())?;
         self.tell_events();
         let Some(screen) = &mut self.screen else { return Ok(()) };
@@ -136,13 +143,13 @@ impl View {
         const SOFTWARE_PIXELS: f32 = 512.0 * 288.0;
         let size = self.window.inner_size();
         let fitting = (SOFTWARE_PIXELS / (size.width as f32 * size.height as f32)).sqrt().min(1.0);
-        self.scale.unwrap_or(if self.session.world.is_some() && self.session.gpu.is_software() { fitting } else { 1.0 })
+        self.scale.unwrap_or(if self.voxels == Some(true) && self.session.gpu.is_software() { fitting } else { 1.0 })
     }
 
     fn update_world(&mut self) {
-        // A graph that has just come in decides whether there is a world, before its first frame is recorded.
+        // A graph that has just come in decides what there is to see, before its first frame is recorded.
         self.session.runner.poll();
-        let (had_world, result) = (self.session.world.is_some(), self.session.update_world());
+        let result = self.session.update_world();
         let refusals = self
             .session
             .world
@@ -150,10 +157,13 @@ impl View {
             .flat_map(World::take_refusals)
             .map(|refusal| Diagnostic::new(refusal.message));
         result.err().into_iter().chain(refusals).for_each(|error| self.document.fail(&error));
-        if !had_world && self.session.world.is_some() {
+
+        let voxels = self.session.draws_voxels();
+        if self.session.runner.is_ready() && self.voxels != Some(voxels) {
+            if self.voxels.replace(voxels).is_some() {
+                self.session.reframe();
+            }
             self.navigator = Navigator::new(self.session.runner.camera, self.session.focus);
-            let [width, height] = self.session.runner.size().map(|side| (side as f32 * self.scale()) as u32);
-            self.session.runner.resize(width, height);
         }
     }
 
@@ -167,6 +177,7 @@ impl View {
         if ui.input_mut(|input| input.consume_key(egui::Modifiers::COMMAND, egui::Key::Q)) {
             self.close();
         }
+        let editable = self.voxels == Some(true);
         let adapter = self.session.gpu.adapter.get_info().name;
         let (mut scale, Session { runner, world, .. }) = (self.scale(), &mut self.session);
         self.debugger.show(ui, runner, |ui, runner| {
@@ -185,8 +196,8 @@ impl View {
                 ));
             });
         });
-        if let Some(world) = world.as_mut().filter(|_| self.debugger.open) {
-            let window = egui::Window::new("World").resizable(false).max_width(240.0).pivot(egui::Align2::RIGHT_TOP);
+        if let Some(world) = world.as_mut().filter(|_| self.debugger.open && editable) {
+            let window = egui::Window::new("World").resizable(false).max_width(260.0).pivot(egui::Align2::RIGHT_TOP);
             window.default_pos(ui.content_rect().right_top() + egui::vec2(-8.0, 8.0)).show(ui.ctx(), |ui| {
                 self.editor.panel(ui, world);
                 ui.separator();
@@ -195,9 +206,11 @@ impl View {
         }
         let picture =
             ui.allocate_rect(ui.available_rect_before_wrap(), egui::Sense::click_and_drag() - egui::Sense::FOCUSABLE);
-        self.navigator.steer(&picture, &mut runner.camera, self.editor.orbits());
+        self.navigator.steer(&picture, &mut runner.camera, self.editor.orbits() || !editable);
         input::feed(&picture, runner);
-        if let Some(Err(error)) = world.as_mut().map(|world| self.editor.work(&picture, &runner.camera, world)) {
+        if let Some(Err(error)) =
+            world.as_mut().filter(|_| editable).map(|world| self.editor.work(&picture, &runner.camera, world))
+        {
             self.document.fail(&error);
         }
         match self.document.overlay(ui.ctx(), world.as_mut()) {
@@ -208,7 +221,7 @@ impl View {
                 (self.document, self.navigator) =
                     (Document::new(Some(&path)), Navigator::new(self.session.runner.camera, self.session.focus));
                 self.window.set_title(&format!("{} - Frameloom", path.file_name().unwrap_or_default().display()));
-                if World::update_pass(&mut self.session.runner).is_none() {
+                if self.voxels == Some(false) {
                     self.session.run_graph(GRAPH.as_ref());
                 }
             }
