@@ -7,7 +7,7 @@ use super::report::{self, Failure};
 use super::session::Session;
 use crate::Diagnostic;
 use crate::schedule::desc::Bytes;
-use crate::voxel::{SURVEY_GRAPH, Survey, World};
+use crate::voxel::{SURVEY_GRAPH, Survey};
 
 pub(super) fn run(args: &Info) -> Result<(), Failure> {
     if super::args::has_extension(&args.scene, "ron") {
@@ -23,7 +23,6 @@ pub(super) fn run(args: &Info) -> Result<(), Failure> {
         ..Run::default()
     };
     let session = &mut Session::batch(&run, |options| options)?;
-    session.load_world(World::is_tidy)?;
     session.frame()?;
     session.finish()?;
     session.check()?;

@@ -8,7 +8,6 @@ use serde_json::json;
 use super::args::Render;
 use super::report::{self, Failure};
 use super::session::{LIVE_FRAME_LIMIT, STEP, Session, headless_gpu};
-use crate::voxel::World;
 use crate::{Data, Options};
 
 pub(super) fn run(args: &Render) -> Result<(), Failure> {
@@ -23,7 +22,11 @@ pub(super) fn run(args: &Render) -> Result<(), Failure> {
     let mut session = Session::new(&args.run, LIVE_FRAME_LIMIT, |options| keep(options.fixed_step(STEP)), gpu)?;
     session.runner.hold_saves(true);
     while session.runner.wait_for_load(Duration::MAX) {
-        let Err(failure) = session.check().and_then(|()| render(&mut session, args.frames, &files)) else {
+        let Err(failure) = session
+            .check()
+            .and_then(|()| session.load_world())
+            .and_then(|()| render(&mut session, args.frames, &files))
+        else {
             report::result(json!({"event": "rendered"}))?;
             continue;
         };
@@ -58,7 +61,6 @@ pub(super) fn instead_of_window(run: super::args::Run) -> Result<(), Failure> {
 }
 
 fn render(session: &mut Session, frames: u64, files: &[(&str, &Path)]) -> Result<(), Failure> {
-    session.load_world(World::is_in_step)?;
     for _ in 0..frames {
         session.frame()?;
         session.check()?;

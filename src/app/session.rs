@@ -116,8 +116,9 @@ impl Session {
         self.world.as_mut().map_or(Ok(()), |world| world.update(&mut self.runner))
     }
 
-    /// Runs the pass that builds the tree alone, until `done`. No frame is counted, so how long it took never shows.
-    pub fn load_world(&mut self, done: fn(&World) -> bool) -> Result<(), Failure> {
+    /// Runs the pass that builds the tree alone, until that holds the world and no garbage. No frame is counted, so
+    /// how long it took never shows.
+    pub fn load_world(&mut self) -> Result<(), Failure> {
         let Some(pass) = World::update_pass(&mut self.runner) else {
             let unused = |scene: &Path| {
                 Diagnostic::in_file(scene, "the graph draws no voxels, so it cannot show this scene")
@@ -133,7 +134,7 @@ impl Session {
                 .runner
                 .plan()
                 .is_some_and(|plan| plan.passes().iter().any(|row| *row.path == pass && row.idle.is_some()));
-            if is_off || (round > 0 && self.world.as_ref().is_none_or(done)) {
+            if is_off || (round > 0 && self.world.as_ref().is_none_or(World::is_tidy)) {
                 break;
             }
             let mut encoder =
@@ -145,12 +146,13 @@ impl Session {
         Ok(())
     }
 
-    /// A session with no window whose frames are each 1/60 s long, with its graph loaded.
+    /// A session with no window whose frames are each 1/60 s long, with its graph and its scene loaded.
     pub fn batch(run: &Run, adjust: impl FnOnce(Options) -> Options) -> Result<Self, Failure> {
         let options = |options: Options| adjust(options.watch(false).fixed_step(STEP));
         let mut session = Self::new(run, BATCH_FRAME_LIMIT, options, || Ok(headless_gpu(run.native_limits)?))?;
         session.runner.wait_for_load(Duration::MAX);
         session.check()?;
+        session.load_world()?;
         Ok(session)
     }
 

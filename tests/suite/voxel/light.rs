@@ -104,3 +104,21 @@ fn each_config_and_view_renders_its_own_picture() {
     let unknown = run(folder.path(), "render --config hihg --out x.png");
     assert!(unknown.status.code() == Some(1) && String::from_utf8_lossy(&unknown.stderr).contains("high.ron"));
 }
+
+#[test]
+fn profile_times_the_passes_of_a_loaded_scene() {
+    let folder = tempfile::tempdir().unwrap();
+    let profile: serde_json::Value =
+        serde_json::from_str(&succeed(folder.path(), "profile --size 64x36 --frames 2 --json")).unwrap();
+    let paths = |list: &str| {
+        profile[list].as_array().unwrap().iter().map(|row| row["path"].as_str().unwrap()).collect::<Vec<_>>()
+    };
+    assert!(
+        ["cast/beam", "cast/rays", "shadows", "shade"].iter().all(|pass| paths("passes").contains(pass)),
+        "{profile}"
+    );
+    // The scene was in the tree before the first frame, so no edit is applied in those that are timed.
+    assert!(paths("groups").contains(&"tree_update") && !paths("groups").contains(&"tree_update/apply"), "{profile}");
+    let missing = run(folder.path(), "profile --size 64x36 --set budget_mib=0.02");
+    assert!(missing.status.code() == Some(1) && String::from_utf8_lossy(&missing.stderr).contains("does not fit"));
+}
