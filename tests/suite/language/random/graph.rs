@@ -103,6 +103,8 @@ struct Scope {
     resources: Vec<Resource>,
     depth: u32,
     in_repeat: bool,
+    /// Passes often share a target, so that draws are merged and writes hide each other.
+    last_target: Option<View>,
 }
 
 impl Scope {
@@ -151,7 +153,7 @@ impl Generator {
     }
 
     fn graph(&mut self, file: &str, ports: Vec<Resource>, depth: u32) -> Graph {
-        let (count, mut scope) = (ports.len(), Scope { resources: ports, depth, in_repeat: false });
+        let (count, mut scope) = (ports.len(), Scope { resources: ports, depth, in_repeat: false, last_target: None });
         for _ in 0..if depth == 0 { self.random.u8(3..8) } else { self.random.u8(1..3) } {
             let persistent = self.one_in(3);
             scope.resources.push(self.resource(persistent));
@@ -192,6 +194,8 @@ impl Generator {
     fn pass(&mut self, scope: &mut Scope) -> (Pass, String) {
         let (name, every) = (self.name('p'), if self.one_in(6) { self.random.u64(2..4) } else { 1 });
         let mut to = self.view(scope, |resource| !resource.read_only, Version::Next).expect("a graph owns a resource");
+        to = scope.last_target.filter(|_| self.one_in(3)).unwrap_or(to);
+        scope.last_target = Some(to);
         let (mut run, mut fallback) = ("Always", None);
         let (kind, text) = match self.random.u8(..12) {
             0 if scope.depth < 2 => self.subgraph(scope),
@@ -278,7 +282,7 @@ impl Generator {
         let in_place = choice == 2 && !target.is_texture && may_read_target;
         let [reads, writes] =
             [from, to].map(|view| if scope.resources[view.resource].is_texture { "texels" } else { "words" });
-        let text = match (in_place, target.is_texture && self.random.bool()) {
+        let text = match (in_place, target.is_texture && !self.one_in(3)) {
             (true, _) => format!(r#"Compute(entry: "in_place", over: {sink}, bind: {{"out_words": {sink}}}"#),
             (_, true) => format!(
                 r#"Fullscreen(entry: "{reads}_to_{}", target: {sink}, bind: {{"{reads}": {source}}}"#,

@@ -1,6 +1,6 @@
 //! Random graphs under random toggles give the same bytes scheduled, naive, and in a model of the language.
 //!
-//! `FRAMELOOM_SEEDS=1000..5000` tries other seeds.
+//! `FRAMELOOM_SEEDS=1000..1200` tries other seeds.
 
 mod graph;
 mod model;
