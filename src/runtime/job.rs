@@ -2,10 +2,6 @@
 
 use std::sync::mpsc;
 
-/// Shader compilers recurse as deep as the code is long. Only the pages that are touched cost anything.
-#[cfg(not(target_family = "wasm"))]
-const STACK_BYTES: usize = 256 << 20;
-
 /// A result that is being worked out. An `Err` holds the message of a panic.
 pub struct Job<T>(mpsc::Receiver<Result<T, String>>);
 
@@ -19,7 +15,10 @@ impl<T: wgpu::WasmNotSend + 'static> Job<T> {
         {
             let run = move || drop(sender.send(catch(|| pollster::block_on(work()))));
             // If there is no thread to be had the sender is dropped, which `poll` reports.
-            let _ = std::thread::Builder::new().name("frameloom job".into()).stack_size(STACK_BYTES).spawn(run);
+            let _ = std::thread::Builder::new()
+                .name("frameloom job".into())
+                .stack_size(crate::shader::STACK_BYTES)
+                .spawn(run);
         }
         Self(receiver)
     }

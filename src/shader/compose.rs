@@ -42,7 +42,7 @@ impl Gatherer<'_> {
     fn visit(&mut self, path: &Path, named_at: Option<&Span>) -> Result<(), Diagnostic> {
         // Read even if it is done under another spelling, so that the link is watched.
         let file = self.snapshot.text(path, named_at)?;
-        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let real = self.snapshot.real_path(path);
         if self.done.contains(&real) {
             return Ok(());
         }
@@ -142,8 +142,11 @@ impl Composed {
 
     /// The directives, the declarations named, and all that those mention.
     pub fn reach(&self, names: &[&str]) -> Vec<bool> {
+        self.reach_from(names.iter().filter_map(|name| self.by_name.get(*name).copied()).collect())
+    }
+
+    pub fn reach_from(&self, mut waiting: Vec<usize>) -> Vec<bool> {
         let mut reached: Vec<_> = self.items.iter().map(|item| item.kind == ItemKind::Directive).collect();
-        let mut waiting: Vec<_> = names.iter().filter_map(|name| self.by_name.get(*name).copied()).collect();
         while let Some(index) = waiting.pop() {
             if !std::mem::replace(&mut reached[index], true) {
                 waiting.extend(self.mentioned(index).map(|(other, _)| other));

@@ -7,13 +7,14 @@ mod compose;
 mod entry;
 mod footprint;
 mod items;
+mod recheck;
 mod reflect;
 mod shape;
 mod tokens;
 mod validate;
 mod wording;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -22,7 +23,10 @@ pub(crate) use entry::{Class, Constant, Entry, Field, Override, Variable};
 use items::Parsed;
 pub(crate) use shape::{Member, Scalar, Shape};
 
-use crate::source::{Diagnostics, Snapshot, Span};
+use crate::source::{Diagnostic, Diagnostics, Snapshot, Span};
+
+/// Shader compilers recurse as deep as the code is long. Only the pages that are touched cost anything.
+pub(crate) const STACK_BYTES: usize = 256 << 20;
 
 /// A WGSL file with its imports, known to be valid.
 pub(crate) struct Shader {
@@ -46,11 +50,29 @@ pub(crate) struct Shaders {
     checked: HashMap<PathBuf, Checked>,
     /// The answers of this build, for the passes that share a file.
     loaded: HashMap<PathBuf, Result<Arc<Shader>, Diagnostics>>,
+    /// The [deep hashes](recheck::deep_hashes) of the declarations of valid shaders.
+    valid: HashSet<u64>,
 }
 
 struct Checked {
     files: Vec<Arc<Parsed>>,
     shader: Result<Arc<Shader>, Diagnostics>,
+    /// These two are from the last time that it was valid.
+    compiled: Option<Arc<recheck::Compiled>>,
+    hashes: Vec<u64>,
+}
+
+impl Checked {
+    fn check(&mut self, valid: &HashSet<u64>, features: wgpu::Features) -> Result<Arc<Shader>, Diagnostics> {
+        let composed = Composed::new(&self.files)?;
+        let hashes = recheck::deep_hashes(&composed);
+        let is_new = |index: usize| !valid.contains(&hashes[index]);
+        let (compiled, text) = recheck::check(&composed, is_new, self.compiled.clone(), features)?;
+        let entries = reflect::entries(&compiled.module, &compiled.info, &composed, &text)?;
+        let declared = reflect::declared(&compiled.module);
+        (self.compiled, self.hashes) = (Some(compiled), hashes);
+        Ok(Arc::new(Shader { entries, declared, composed }))
+    }
 }
 
 impl Shaders {
@@ -60,6 +82,7 @@ impl Shaders {
         self.parsed.retain(|path, _| used(path));
         self.checked.retain(|path, _| used(path));
         self.loaded.clear();
+        self.valid = self.checked.values().flat_map(|checked| checked.hashes.iter().copied()).collect();
     }
 
     pub fn load(
@@ -73,16 +96,38 @@ impl Shaders {
             return shader.clone();
         }
         let files = compose::gather(snapshot, &mut self.parsed, path, named_at)?;
-        let same = |known: &&Checked| known.files.iter().map(Arc::as_ptr).eq(files.iter().map(Arc::as_ptr));
-        let shader = self.checked.get(path).filter(same).map(|known| known.shader.clone()).unwrap_or_else(|| {
-            let composed = Composed::new(&files)?;
-            let (module, info, text) = validate::validate(&composed, features)?;
-            footprint::check(&module, &info, &composed, &text)?;
-            let entries = reflect::entries(&module, &info, &composed, &text)?;
-            Ok(Arc::new(Shader { entries, declared: reflect::declared(&module), composed }))
-        });
-        self.checked.insert(path.to_owned(), Checked { files, shader: shader.clone() });
+        let is_stale = |known: &Checked| !known.files.iter().map(Arc::as_ptr).eq(files.iter().map(Arc::as_ptr));
+        if self.checked.get(path).is_none_or(is_stale) {
+            let unchecked = || Checked {
+                files: Vec::new(),
+                shader: Err(Diagnostics::default()),
+                compiled: None,
+                hashes: Vec::new(),
+            };
+            self.checked.entry(path.to_owned()).or_insert_with(unchecked).files = files;
+            self.check_with_fellows(path, features);
+        }
+        let shader = self.checked[path].shader.clone();
         self.loaded.insert(path.to_owned(), shader.clone());
         shader
+    }
+
+    /// Checks the shader at `path`, and beside it all others that import a file which is known to have changed.
+    fn check_with_fellows(&mut self, path: &Path, features: wgpu::Features) {
+        let mut stale = Vec::new();
+        for (other, known) in &mut self.checked {
+            let mut changed = other == path;
+            for file in &mut known.files {
+                let newer = self.parsed.get(&file.file.path).filter(|newer| !Arc::ptr_eq(newer, file));
+                changed |= newer.map(|newer| *file = newer.clone()).is_some();
+            }
+            if changed {
+                // What stays if naga panics.
+                known.shader = Err(Diagnostic::in_file(other, "a library crashed while checking this").into());
+                stale.push(known);
+            }
+        }
+        recheck::on_all_cores(&mut stale, |known| known.shader = known.check(&self.valid, features));
+        self.valid.extend(stale.iter().flat_map(|known| &known.hashes));
     }
 }

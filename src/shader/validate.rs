@@ -37,7 +37,7 @@ pub(super) fn validate(
     Err(errors)
 }
 
-struct Fault {
+pub(super) struct Fault {
     message: String,
     /// The first is the place of the error.
     labels: Vec<(naga::Span, String)>,
@@ -46,7 +46,7 @@ struct Fault {
     function: Option<String>,
 }
 
-fn compile(text: &str, features: wgpu::Features) -> Result<(naga::Module, ModuleInfo), Fault> {
+pub(super) fn compile(text: &str, features: wgpu::Features) -> Result<(naga::Module, ModuleInfo), Fault> {
     let capabilities = wgpu_naga_bridge::features_to_naga_capabilities(features, wgpu::DownlevelFlags::compliant());
     let options = naga::front::wgsl::Options { capabilities, ..naga::front::wgsl::Options::new() };
     let module = naga::front::wgsl::Frontend::new_with_options(options).parse(text).map_err(|error| Fault {

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use rustc_hash::FxHashMap;
+
 use super::{Diagnostic, Files, SourceFile, Span, fingerprint};
 
 const MAX_TEXT_BYTES: usize = 16 << 20;
@@ -24,6 +26,9 @@ pub(crate) struct Snapshot {
     seen: BTreeMap<PathBuf, Seen>,
     /// What the build before this one read, so that a large file is not read at every save of a small one.
     earlier: BTreeMap<PathBuf, Seen>,
+    /// The answers of this build, since each library is asked for by every shader that imports it.
+    texts: FxHashMap<PathBuf, Arc<SourceFile>>,
+    real_paths: FxHashMap<PathBuf, PathBuf>,
 }
 
 #[derive(Clone)]
@@ -67,12 +72,26 @@ impl Seen {
 
 impl Snapshot {
     pub fn new(files: &Files) -> Self {
-        Self { files: files.clone(), seen: BTreeMap::new(), earlier: BTreeMap::new() }
+        Self {
+            files: files.clone(),
+            seen: BTreeMap::new(),
+            earlier: BTreeMap::new(),
+            texts: FxHashMap::default(),
+            real_paths: FxHashMap::default(),
+        }
     }
 
     /// Starts the next build.
     pub fn renew(&mut self) {
         self.earlier = std::mem::take(&mut self.seen);
+        self.texts.clear();
+        self.real_paths.clear();
+    }
+
+    /// The one spelling of a file that has several.
+    pub fn real_path(&mut self, path: &Path) -> PathBuf {
+        let real = || path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        self.real_paths.entry(path.to_owned()).or_insert_with(real).clone()
     }
 
     /// The path that the string `name`, written at `span`, means.
@@ -103,13 +122,18 @@ impl Snapshot {
     }
 
     pub fn text(&mut self, path: &Path, named_at: Option<&Span>) -> Result<Arc<SourceFile>, Diagnostic> {
+        if let Some(file) = self.texts.get(path) {
+            return Ok(file.clone());
+        }
         let bytes = self.bytes(path, named_at)?.bytes;
         if bytes.len() > MAX_TEXT_BYTES {
             return Err(Diagnostic::in_file(path, "the file is larger than the limit of 16 MiB for text"));
         }
         let text = std::str::from_utf8(&bytes)
             .map_err(|error| Diagnostic::in_file(path, format!("the file is not UTF-8 text: {error}")))?;
-        Ok(Arc::new(SourceFile { path: path.to_owned(), text: text.trim_start_matches('\u{feff}').to_owned() }))
+        let file = Arc::new(SourceFile { path: path.to_owned(), text: text.trim_start_matches('\u{feff}').to_owned() });
+        self.texts.insert(path.to_owned(), file.clone());
+        Ok(file)
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> {

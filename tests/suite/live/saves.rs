@@ -56,6 +56,30 @@ fn only_the_pipelines_that_an_edit_reaches_are_compiled() {
 }
 
 #[test]
+fn an_error_in_code_that_no_pass_reaches_is_still_an_error() {
+    let mut project = Project::new(&NESTED);
+    project.edit("library.wgsl", "fn unused", "fn caller() -> u32 { return unused(); }\nfn unused");
+    for (old, new, place) in [
+        ("1000", "missing", "library.wgsl:2:"),
+        ("unused() -> u32 { return 1000; }", "unused() {}", "library.wgsl:1:"),
+        ("fn unused()", "fn renamed()", "library.wgsl:1:"),
+        ("fn unused()", "fn caller() {} fn unused()", "library.wgsl:2:"),
+    ] {
+        let errors = project.spoil("library.wgsl", old, new);
+        assert!(errors.contains(place), "{errors}");
+        project.edit("library.wgsl", new, old);
+    }
+}
+
+#[test]
+fn an_error_points_at_the_line_that_unchanged_code_has_moved_to() {
+    let mut project = Project::new(&NESTED);
+    project.edit("passes.wgsl", "var<uniform>", "\n\n\nvar<uniform>");
+    let errors = project.spoil("inner.ron", "offset", "other");
+    assert!(errors.contains("passes.wgsl:5:"), "{errors}");
+}
+
+#[test]
 fn time_camera_sliders_toggles_and_state_survive() {
     let mut project = Project::new(&[
         (
