@@ -64,7 +64,7 @@ fn depths_in(beam: Beam, low: vec3f, high: vec3f) -> vec2f {
 
 // The cells of a node that the beam may be in between two depths.
 fn cells_between(beam: Beam, low: vec3f, cell_width: f32, depths: vec2f) -> Mask {
-    const PIECES = 4;
+    const PIECES = 2;
     const SLACK = 1e-3;
     var cells = NO_CELLS;
     let step = (depths.y - depths.x) / PIECES;

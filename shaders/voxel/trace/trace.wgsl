@@ -14,22 +14,57 @@ override skip_groups: bool = true;
 // Leave a node as soon as all that the ray can still reach in it is empty.
 override direction_masks: bool = false;
 
-// The node that a ray is in.
+// A node that a ray is in. It is kept small, since four of them stay in registers.
 struct Visit {
     address: u32,
-    frame: Frame,
+    frame: u32,
     occupied: Mask,
-    mixed: Mask,
+}
+
+fn pack_frame(frame: Frame) -> u32 {
+    return frame.corner | (frame.axes.x << 6) | (frame.axes.y << 9) | (frame.axes.z << 12);
+}
+
+fn unpack_frame(frame: u32) -> Frame {
+    return Frame((vec3u(frame) >> vec3u(6, 9, 12)) & vec3u(7), frame & 63);
 }
 
 fn pick(a: Visit, b: Visit, take_b: bool) -> Visit {
-    let frame = Frame(select(a.frame.axes, b.frame.axes, take_b), select(a.frame.corner, b.frame.corner, take_b));
-    return Visit(select(a.address, b.address, take_b), frame, select(a.occupied, b.occupied, take_b), select(a.mixed, b.mixed, take_b));
+    return Visit(select(a.address, b.address, take_b), select(a.frame, b.frame, take_b), select(a.occupied, b.occupied, take_b));
 }
 
-// The first voxel between two distances.
-fn trace(original: Ray, start: f32, end: f32) -> Hit {
+// An empty cube is the node at address 0, which is all zeros.
+fn enter(parent: Visit, child: Geometry) -> Visit {
+    let frame = then(unpack_frame(parent.frame), geometry_transform(child));
+    return Visit(geometry_address(child), pack_frame(frame), mask_at(geometry_address(child)));
+}
+
+// Where a voxel is among cells that are 1 << shift wide.
+fn position_of(voxel: vec3i, shift: u32) -> vec3u {
+    return (vec3u(voxel) >> vec3u(shift)) & vec3u(3);
+}
+
+// What is in an occupied cell of a branch.
+fn child_of(node: Visit, cell: u32) -> Geometry {
+    var mixed = node.occupied;
+    if mixed_address(node.address) != node.address {
+        mixed = mask_at(mixed_address(node.address));
+    }
+    if !has_cell(mixed, cell) {
+        return SOLID;
+    }
+    return child_at(node.address, mixed, cell);
+}
+
+fn group_is_empty(occupied: Mask, cell: u32) -> bool {
+    const FIRST_OF_GROUP = 42u;
     const GROUP_CELLS = 0x00330033u;
+    return (bits_from(occupied, cell & FIRST_OF_GROUP) & GROUP_CELLS) == 0;
+}
+
+// The first voxel between two distances. Each round of the loop goes down one level, across one empty cell, or both:
+// threads that run in step then wait less for each other than with a loop for each.
+fn trace(original: Ray, start: f32, end: f32) -> Hit {
     let ray = rising(original);
     let back = ray.mirror != vec3i(0);
     let low = select(roots.window.low, -roots.window.high, back);
@@ -41,16 +76,16 @@ fn trace(original: Ray, start: f32, end: f32) -> Hit {
     }
     var voxel = clamp(voxel_on(ray, entry), low, high - 1);
 
-    // The cells of `node` are 1 << shift wide. Those of the grid are `top`, and it counts as a node that is all mixed.
+    // The cells of `node` are 1 << shift wide. The grid counts as a node whose cells are all occupied.
     let top = 2 * roots.window.levels;
-    let grid = Visit(0, Frame(PLAIN_AXES, cell_index(vec3u(ray.mirror & vec3i(3)))), ALL_CELLS, ALL_CELLS);
+    let grid = Visit(0, pack_frame(Frame(PLAIN_AXES, cell_index(vec3u(ray.mirror & vec3i(3))))), ALL_CELLS);
     var shift = top;
     var node = grid;
+    var cell = 0u;
     // Its ancestors of levels 1 to 3. A ray that leaves them all, which is rare, starts again from the grid.
     var level_1 = grid;
     var level_2 = grid;
     var level_3 = grid;
-    var cell = 0u;
     var reachable = NO_CELLS;
     var reach = NO_CELLS;
     if direction_masks {
@@ -60,14 +95,11 @@ fn trace(original: Ray, start: f32, end: f32) -> Hit {
     loop {
         steps++;
         if has_cell(node.occupied, cell) {
-            if !has_cell(node.mixed, cell) {
-                break;
-            }
-            var child: Geometry;
+            var child = SOLID;
             if shift == top {
                 child = roots.cubes[root_index((voxel ^ ray.mirror) >> vec3u(top))].geometry;
-            } else {
-                child = child_at(node.address, node.mixed, cell);
+            } else if shift > 0 {
+                child = child_of(node, cell);
             }
             if child == SOLID {
                 break;
@@ -76,46 +108,37 @@ fn trace(original: Ray, start: f32, end: f32) -> Hit {
             level_2 = pick(level_2, node, shift == 4);
             level_3 = pick(level_3, node, shift == 6);
             shift -= 2;
-            node = Visit(geometry_address(child), then(node.frame, geometry_transform(child)), NO_CELLS, NO_CELLS);
-            node.occupied = mask_at(node.address);
-            node.mixed = select(NO_CELLS, node.occupied, shift > 0);
-            if shift > 0 && mixed_address(node.address) != node.address {
-                node.mixed = mask_at(mixed_address(node.address));
-            }
-            cell = map_position(node.frame, (vec3u(voxel) >> vec3u(shift)) & vec3u(3));
+            node = enter(node, child);
+            cell = map_position(unpack_frame(node.frame), position_of(voxel, shift));
             reachable = ALL_CELLS;
         }
         if has_cell(node.occupied, cell) {
             continue;
         }
 
-        // An empty cube of the grid is the node at address 0, which is all zeros.
-        var jump = shift;
-        if skip_groups {
-            jump += u32((bits_from(node.occupied, cell & 42) & GROUP_CELLS) == 0);
-        }
+        var jump = shift + u32(skip_groups && group_is_empty(node.occupied, cell));
         if direction_masks {
-            reachable &= reach_from(reach, (vec3u(voxel) >> vec3u(shift)) & vec3u(3));
-            jump = select(jump, shift + 2, is_empty(reachable & seen_through(node.occupied, transform_of(node.frame))));
+            reachable &= reach_from(reach, position_of(voxel, shift));
+            let ahead = reachable & seen_through(node.occupied, transform_of(unpack_frame(node.frame)));
+            jump = select(jump, shift + 2, is_empty(ahead));
         }
-        jump = select(jump, top, node.address == 0);
-        let beyond = (voxel | vec3i((1 << jump) - 1)) + 1;
+        let beyond = (voxel | vec3i((1 << select(jump, top, node.address == 0)) - 1)) + 1;
         let distances = crossings(ray, beyond);
         if smallest(distances) >= exit {
             return miss(steps);
         }
         let next = voxel_beyond(ray, voxel, beyond, distances);
         let changed = vec3u(next ^ voxel);
-        let moved = changed.x | changed.y | changed.z;
         voxel = next;
 
+        // The highest bit that changed says which ancestor the ray is still in.
+        let moved = changed.x | changed.y | changed.z;
         let leaves = (moved >> shift) >= 4;
         let up = select(select(select(top, min(6, top), moved < 256), min(4, top), moved < 64), 2, moved < 16);
         shift = select(shift, up, leaves);
-        let ancestor = pick(pick(pick(level_1, level_2, up == 4), level_3, up == 6), grid, up == top);
-        node = pick(node, ancestor, leaves);
+        node = pick(node, pick(pick(pick(level_1, level_2, up == 4), level_3, up == 6), grid, up == top), leaves);
         reachable = select(reachable, ALL_CELLS, leaves);
-        cell = map_position(node.frame, (vec3u(voxel) >> vec3u(shift)) & vec3u(3));
+        cell = map_position(unpack_frame(node.frame), position_of(voxel, shift));
     }
     return hit_on(ray, voxel, steps);
 }
