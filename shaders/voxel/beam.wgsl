@@ -143,10 +143,11 @@ fn nearest_depth(beam: Beam) -> f32 {
 }
 
 @compute @workgroup_size(8, 8)
-fn beam(@builtin(global_invocation_id) id: vec3u) {
+fn beam(thread: Thread) {
+    let tile = place_of(thread);
     // Short of what was found by more than rounding can make up.
     const SHORTER = 0.9999;
-    if all(id.xy < params.threads) {
-        starts[id.x + id.y * params.threads.x] = max(nearest_depth(tile_beam(id.xy)) * SHORTER - 0.01, 0);
+    if all(tile < params.threads) {
+        starts[tile.x + tile.y * params.threads.x] = max(nearest_depth(tile_beam(tile)) * SHORTER - 0.01, 0);
     }
 }

@@ -4,24 +4,27 @@
 #import "trace/trace.wgsl"
 #import "visibility.wgsl"
 
-struct Params {
-    tile: u32,
-}
+// Compiled in, so that finding a pixel's tile takes no division.
+override tile: u32 = 8;
 
-var<uniform> params: Params;
+var<uniform> tiles_across: u32;
 // For each tile of pixels: how far ahead of the eye there is nothing.
 var<storage> starts: array<f32>;
 var visibility: texture_storage_2d<r32uint, write>;
 var distance: texture_storage_2d<r32float, write>;
 
 @compute @workgroup_size(8, 8)
-fn rays(@builtin(global_invocation_id) id: vec3u) {
-    if !in_picture(id.xy) {
+fn rays(thread: Thread) {
+    let pixel = place_of(thread);
+    if !in_picture(pixel) {
         return;
     }
-    let tile = id.xy / params.tile;
-    let start = starts[tile.x + tile.y * ((u32(camera.resolution.x) + params.tile - 1) / params.tile)];
-    let hit = trace(pixel_ray(id.xy), start * length(towards(vec2f(id.xy) + 0.5)), FAR);
-    textureStore(visibility, id.xy, vec4u(pack_visibility(hit)));
-    textureStore(distance, id.xy, vec4f(pack_distance(hit)));
+    let start = starts[pixel.x / tile + pixel.y / tile * tiles_across];
+    var hit = miss(0);
+    // Most tiles of sky need no ray at all.
+    if start < FAR / 2 {
+        hit = trace(pixel_ray(pixel), start * length(towards(vec2f(pixel) + 0.5)), FAR);
+    }
+    textureStore(visibility, pixel, vec4u(pack_visibility(hit)));
+    textureStore(distance, pixel, vec4f(pack_distance(hit)));
 }

@@ -40,19 +40,20 @@ fn radiance_along(ray: Ray) -> vec3f {
 }
 
 @compute @workgroup_size(8, 8)
-fn gather(@builtin(global_invocation_id) id: vec3u) {
+fn gather(thread: Thread) {
+    let pixel = place_of(thread);
     // Neighbours get directions that are far apart.
     const ORDER = vec2u(0x6e4ca280u, 0x5d7f91b3u);
-    if !in_picture(id.xy) {
+    if !in_picture(pixel) {
         return;
     }
-    let ray = pixel_ray(id.xy);
-    let hit = seen_at(id.xy, ray);
-    let place = (id.x & 3) + 4 * (id.y & 3);
+    let ray = pixel_ray(pixel);
+    let hit = seen_at(pixel, ray);
+    let place = (pixel.x & 3) + 4 * (pixel.y & 3);
     let first = (ORDER[place / 8] >> (4 * (place & 7))) & 15;
     var sum = vec3f(0);
     for (var index = 0u; index < params.rays && hit.face < FACE_INSIDE; index++) {
         sum += radiance_along(ray_off(ray, hit, direction_from(hit.face, first + 16 * index, 16 * params.rays)));
     }
-    textureStore(samples, id.xy, vec4f(sum / f32(params.rays), 1));
+    textureStore(samples, pixel, vec4f(sum / f32(params.rays), 1));
 }

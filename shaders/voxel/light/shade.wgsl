@@ -120,8 +120,9 @@ fn pixel_light(pixel: vec2u) -> vec3f {
 }
 
 @compute @workgroup_size(8, 8)
-fn shade(@builtin(global_invocation_id) id: vec3u) {
-    if in_picture(id.xy) {
-        textureStore(hdr, id.xy, vec4f(pixel_light(id.xy), 1));
+fn shade(thread: Thread) {
+    let pixel = place_of(thread);
+    if in_picture(pixel) {
+        textureStore(hdr, pixel, vec4f(pixel_light(pixel), 1));
     }
 }

@@ -7,9 +7,10 @@
 var sunlight: texture_storage_2d<rgba8unorm, write>;
 
 @compute @workgroup_size(8, 8)
-fn shadows(@builtin(global_invocation_id) id: vec3u) {
-    if in_picture(id.xy) {
-        let ray = pixel_ray(id.xy);
-        textureStore(sunlight, id.xy, vec4f(sun_reaching(ray, seen_at(id.xy, ray)), 1));
+fn shadows(thread: Thread) {
+    let pixel = place_of(thread);
+    if in_picture(pixel) {
+        let ray = pixel_ray(pixel);
+        textureStore(sunlight, pixel, vec4f(sun_reaching(ray, seen_at(pixel, ray)), 1));
     }
 }

@@ -16,7 +16,7 @@ const ROUNDS: usize = 11;
 /// For each edit to the voxel graph: its name, its file, the function that gets a first statement, and that statement.
 const VOXEL_EDITS: [[&str; 4]; 4] = [
     ["a comment in a library", "tree/mask.wgsl", "fn cell_count(", "/* EDIT */"],
-    ["a leaf shader", "light/shadows.wgsl", "fn shadows(", "if id.x == EDIT { return; }"],
+    ["a leaf shader", "light/shadows.wgsl", "fn shadows(", "if thread.group.x == EDIT { return; }"],
     ["a library, where few passes reach it", "tree/mask.wgsl", "fn cell_box(", "if low.x == EDIT { return Mask(); }"],
     ["a library, where many do", "tree/mask.wgsl", "fn cell_count(", "if mask.x == EDIT { return 0; }"],
 ];
