@@ -9,6 +9,7 @@ mod formats;
 mod heights;
 mod material;
 mod pick;
+mod piece;
 mod region;
 mod scene;
 mod showcase;

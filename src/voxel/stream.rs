@@ -5,14 +5,14 @@
 //! batches, or once garbage is collected.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use glam::IVec3;
 
+use super::piece::{Matter, Piece};
 use super::scene::{BRICK, BRICK_VOXELS};
-use super::wire::{Link, Status, WireEdit, action, fault, shape};
-use super::{Action, Edit, MaterialId, Region, Scene, Shape, Voxels};
+use super::wire::{Link, Status, WireEdit, action, fault};
+use super::{Region, Scene, Voxels};
 use crate::Diagnostic;
 
 const EDITS: &str = "tree_update/edits";
@@ -21,78 +21,6 @@ const STATUS: &str = "tree_update/status";
 
 /// Updates without an answer after which the graph is asked whether it is still the one that was sent to.
 const PATIENCE: u32 = 16;
-
-/// One element of the graph's queue.
-#[derive(Clone)]
-pub(super) struct Piece {
-    pub action: u32,
-    pub clip: Region,
-    pub matter: Matter,
-    /// The last piece of something that is to show whole.
-    pub commit: bool,
-    /// The journal entry that it comes from, and whether this is that entry's first time, in which it can be refused.
-    pub entry: Option<u64>,
-    pub is_new: bool,
-}
-
-#[derive(Clone)]
-pub(super) enum Matter {
-    Plain(MaterialId),
-    Sphere {
-        centre: IVec3,
-        radius: f64,
-        material: MaterialId,
-    },
-    /// The voxels of the scene, or of a dense edit, in a clip that is inside one brick.
-    Scene,
-    Dense(Arc<Voxels>),
-}
-
-impl Piece {
-    pub fn control(action: u32, origin: IVec3) -> Self {
-        Self {
-            action,
-            clip: Region::new(origin, IVec3::ZERO),
-            matter: Matter::Plain(0),
-            commit: true,
-            entry: None,
-            is_new: false,
-        }
-    }
-
-    pub fn of_scene(scene: &Scene, within: Region) -> impl Iterator<Item = Self> + use<> {
-        let piece = |(clip, material): (Region, Option<_>)| Self {
-            clip,
-            matter: material.map_or(Matter::Scene, Matter::Plain),
-            ..Self::control(action::PLACE, IVec3::ZERO)
-        };
-        scene.blocks(within).into_iter().map(piece)
-    }
-
-    pub fn of_edit(edit: &Edit, within: Region) -> Vec<Self> {
-        let clip = edit.shape.bounds().meet(within);
-        let action = match edit.action {
-            Action::Place => action::PLACE,
-            Action::Erase => action::ERASE,
-            Action::Paint => action::PAINT,
-        };
-        let piece = |clip, matter| Self { clip, matter, ..Self::control(action, IVec3::ZERO) };
-        match edit.shape {
-            _ if clip.is_empty() => Vec::new(),
-            Shape::Box(_, material) => vec![piece(clip, Matter::Plain(material))],
-            Shape::Sphere { centre, radius, material } => {
-                vec![piece(clip, Matter::Sphere { centre, radius, material })]
-            }
-            Shape::Dense(ref voxels) => {
-                clip.cubes(BRICK).map(|cube| piece(cube.meet(clip), Matter::Dense(voxels.clone()))).collect()
-            }
-        }
-    }
-
-    fn has_brick(&self) -> bool {
-        matches!(self.matter, Matter::Scene | Matter::Dense(_))
-    }
-}
 
 /// What the world must see to.
 pub(super) enum Trouble {
@@ -354,22 +282,6 @@ impl Stream {
     }
 
     fn wire(&self, piece: &Piece, place: usize) -> WireEdit {
-        let (shape, origin, detail, material) = match piece.matter {
-            Matter::Plain(material) => (shape::BOX, piece.clip.min, 0, material),
-            Matter::Sphere { centre, radius, material } => (shape::SPHERE, centre, (radius * radius) as u32, material),
-            Matter::Scene | Matter::Dense(_) => (shape::BRICK, piece.clip.min & -BRICK, 0, 0),
-        };
-        WireEdit {
-            min: piece.clip.min.into(),
-            number: self.applied + 1 + place as u32,
-            max: piece.clip.max.into(),
-            attempt: self.attempt,
-            origin: origin.into(),
-            detail,
-            action: piece.action,
-            shape,
-            material: material.into(),
-            commit: piece.commit.into(),
-        }
+        piece.wire(self.applied + 1 + place as u32, self.attempt)
     }
 }

@@ -23,6 +23,9 @@ struct Batch {
     item_ends: array<u32, MAX_LEVELS + 1>,
 }
 
+// A hole lies within one page of the pool.
+const PAGE_WORDS = 1024u;
+
 // Free words between records. `offset` counts those of all the holes before it.
 struct Hole {
     address: u32,

@@ -1,0 +1,208 @@
+//! A scene with its edits. This file has the journal, and `mirror` keeps a graph's tree in step with it.
+
+mod framing;
+mod mirror;
+
+use std::sync::Arc;
+
+use glam::IVec3;
+
+use super::pick::Question;
+use super::piece::Piece;
+use super::scene::checked_size;
+use super::stream::Stream;
+use super::{Action, Edit, Material, MaterialId, Pick, Region, Scene, Voxels};
+use crate::Diagnostic;
+
+/// No edit reaches further from the origin, so that sums of coordinates fit 32 bits.
+const REACH: i32 = 1 << 29;
+const EVERYWHERE: Region = Region { min: IVec3::splat(-REACH), max: IVec3::splat(REACH) };
+
+/// A scene and the journal of its edits. Call [`update`](Self::update) before each frame of the runner that shows it.
+pub struct World {
+    pub(super) scene: Arc<Scene>,
+    pub(super) materials: Vec<Material>,
+    pub(super) journal: Vec<Entry>,
+    /// The steps that were undone, the latest last.
+    undone: Vec<Vec<Entry>>,
+    next_id: u64,
+    /// The last entry as of the last save.
+    pub(super) saved: Option<u64>,
+    /// Holds the scene and all that was ever placed.
+    bounds: Region,
+
+    stream: Stream,
+    /// What the tree holds of space, once the stream has been started.
+    window: Option<Region>,
+    materials_sent: bool,
+    /// The pieces that there were to send at the start, until they have all arrived.
+    load: usize,
+    /// The budget that the world did not fit, so that it is tried again under another.
+    past_budget: Option<f64>,
+    questions: Vec<Question>,
+    picks: Vec<Pick>,
+    refusals: Vec<Refusal>,
+}
+
+/// Edits that are applied together, or refused together.
+pub(super) struct Entry {
+    pub id: u64,
+    pub edits: Vec<Edit>,
+    /// It has been in a tree, or in a save. Only a new entry is ever refused, so no smaller budget can lose old ones.
+    pub applied: bool,
+    /// It is undone with the entry before it.
+    pub joined: bool,
+}
+
+/// Edits that did not fit the budget. The world is as if they had never been made.
+#[derive(Clone, Debug)]
+pub struct Refusal {
+    /// The edits.
+    pub edits: Vec<Edit>,
+    /// The reason, for the user.
+    pub message: String,
+}
+
+impl Entry {
+    fn bounds(&self) -> Region {
+        self.edits.iter().fold(Region::default(), |bounds, edit| bounds.join(edit.shape.bounds())).meet(EVERYWHERE)
+    }
+
+    fn pieces(&self, within: Region) -> impl Iterator<Item = Piece> {
+        self.edits
+            .iter()
+            .flat_map(move |edit| Piece::of_edit(edit, within))
+            .map(|piece| Piece { entry: Some(self.id), ..piece })
+    }
+}
+
+impl World {
+    /// A world that has not been edited.
+    pub fn new(scene: Scene) -> Self {
+        Self {
+            materials: scene.materials.clone(),
+            bounds: scene.bounds(),
+            scene: Arc::new(scene),
+            journal: Vec::new(),
+            undone: Vec::new(),
+            next_id: 0,
+            saved: None,
+            stream: Stream::new(),
+            window: None,
+            materials_sent: false,
+            load: 0,
+            past_budget: None,
+            questions: Vec::new(),
+            picks: Vec::new(),
+            refusals: Vec::new(),
+        }
+    }
+
+    /// A box that holds all its voxels. Erasing does not shrink it.
+    pub fn bounds(&self) -> Region {
+        self.bounds
+    }
+
+    /// Its materials, by id. The first stands for air.
+    pub fn materials(&self) -> &[Material] {
+        &self.materials
+    }
+
+    /// The id of a material, which is added if it is new. There can be 65,535 besides air.
+    pub fn material(&mut self, material: Material) -> Result<MaterialId, Diagnostic> {
+        let material = material.sane();
+        let place = self
+            .materials
+            .iter()
+            .skip(1)
+            .position(|known| *known == material)
+            .map_or(self.materials.len(), |place| place + 1);
+        let id = MaterialId::try_from(place)
+            .map_err(|_| Diagnostic::new("the world has 65,536 materials already, which is the limit"))?;
+        if place == self.materials.len() {
+            self.materials.push(material);
+            self.materials_sent = false;
+        }
+        Ok(id)
+    }
+
+    /// Makes an edit. It shows in the next frame, unless it is very large or earlier ones still wait.
+    pub fn edit(&mut self, edit: Edit) -> Result<(), Diagnostic> {
+        self.edit_all(vec![edit])
+    }
+
+    /// Makes edits, in order, that show together and are undone together.
+    pub fn edit_all(&mut self, edits: Vec<Edit>) -> Result<(), Diagnostic> {
+        let refuse = |fault: String| Diagnostic::new(format!("cannot make this edit: {fault}"));
+        edits.iter().find_map(|edit| edit.fault(self.materials.len())).map_or(Ok(()), |fault| Err(refuse(fault)))?;
+        let placed = edits.iter().filter(|edit| edit.action == Action::Place).map(|edit| edit.shape.bounds());
+        let bounds = placed.fold(self.bounds, |bounds, placed| bounds.join(placed));
+        checked_size(bounds.size())
+            .map_err(|fault| refuse(format!("with it the world would be too large: {fault}")))?;
+        if !bounds.is_empty() && bounds.meet(EVERYWHERE) != bounds {
+            return Err(refuse(format!("it is more than {REACH} voxels from the origin")));
+        }
+        if edits.is_empty() {
+            return Ok(());
+        }
+        self.bounds = bounds;
+        self.undone.clear();
+        self.next_id += 1;
+        self.append(Entry { id: self.next_id, edits, applied: false, joined: false });
+        Ok(())
+    }
+
+    fn append(&mut self, entry: Entry) {
+        if let Some(window) = self.window {
+            self.keep_in_window(window);
+            self.stream.add_whole(entry.pieces(EVERYWHERE), true);
+        }
+        self.journal.push(entry);
+    }
+
+    /// Makes the last `count` steps of the journal one, as the dabs of a brush stroke are: one undo takes all back.
+    pub fn merge_last(&mut self, count: usize) {
+        let start = self.steps().rev().take(count).last().unwrap_or(self.journal.len());
+        self.journal.iter_mut().skip(start + 1).for_each(|entry| entry.joined = true);
+    }
+
+    /// Where each step of undo starts in the journal.
+    pub(super) fn steps(&self) -> impl DoubleEndedIterator<Item = usize> {
+        (0..self.journal.len()).filter(|place| *place == 0 || !self.journal[*place].joined)
+    }
+
+    /// Takes back the last edit. False if there is none.
+    pub fn undo(&mut self) -> bool {
+        let Some(start) = self.steps().next_back() else { return false };
+        let step = self.journal.split_off(start);
+        self.restore(step.iter().fold(Region::default(), |bounds, entry| bounds.join(entry.bounds())));
+        self.undone.push(step);
+        true
+    }
+
+    /// Makes the last edit that was undone again. False if there is none.
+    pub fn redo(&mut self) -> bool {
+        self.undone
+            .pop()
+            .map(|step| step.into_iter().for_each(|entry| self.append(Entry { applied: false, ..entry })))
+            .is_some()
+    }
+
+    /// How many edits can be undone, and how many redone.
+    pub fn history(&self) -> (usize, usize) {
+        (self.steps().count(), self.undone.len())
+    }
+
+    /// Whether it has changed since it was made, opened or saved.
+    pub fn is_unsaved(&self) -> bool {
+        self.journal.last().map(|entry| entry.id) != self.saved
+    }
+
+    /// The voxels of a region, from the scene and the journal. It takes two bytes for each.
+    pub fn read(&self, region: Region) -> Voxels {
+        let mut voxels = Voxels::empty(region);
+        self.scene.read(&mut voxels);
+        self.journal.iter().flat_map(|entry| &entry.edits).for_each(|edit| voxels.apply(edit));
+        voxels
+    }
+}
