@@ -136,6 +136,7 @@ pub(crate) fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
     let write = || {
         let mut file = std::fs::File::create(&beside)?;
         io::Write::write_all(&mut file, contents)?;
+        file.sync_all()?;
         std::fs::rename(&beside, &path)
     };
     write().inspect_err(|_| drop(std::fs::remove_file(&beside)))

@@ -106,6 +106,23 @@ impl Edit {
         Self { action: Action::Paint, shape }
     }
 
+    /// The area of a box's sides in a world of these bounds, each in faces of the largest cells of the tree that it
+    /// does not cut through. Other shapes share too little to get far before the budget ends them.
+    pub(super) fn cut_faces(&self, world: Region) -> u64 {
+        let Shape::Box(region, _) = self.shape else { return 0 };
+        let within = region.meet(world);
+        let side = |axis: usize, at: i32| {
+            let cell = 1u64 << (at.trailing_zeros() & !1);
+            let across = |turn: usize| (within.size()[(axis + turn) % 3] as u64).div_ceil(cell);
+            if self.action == Action::Place || (world.min[axis] < at && at < world.max[axis]) {
+                across(1) * across(2)
+            } else {
+                0
+            }
+        };
+        (0..3).map(|axis| side(axis, within.min[axis]) + side(axis, within.max[axis])).sum()
+    }
+
     /// What is wrong with it, in a world of so many materials.
     pub(super) fn fault(&self, materials: usize) -> Option<String> {
         let (least, most) = match &self.shape {

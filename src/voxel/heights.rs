@@ -66,28 +66,30 @@ impl Heights {
     }
 
     /// For each column of bricks: a box for each layer up to the lowest surface, and bricks from there up.
-    pub fn blocks(&self, within: Region) -> Vec<Block> {
+    pub fn blocks(&self, within: Region) -> impl Iterator<Item = Block> {
         let ground = Region { min: within.min.with_y(0), max: within.max.with_y(within.size().y.min(1)) };
-        let mut blocks = Vec::new();
-        for tile in
-            ground.cubes(16 * BRICK).flat_map(|patch| patch.meet(ground).cubes(BRICK)).map(|tile| tile.meet(ground))
-        {
+        let tiles = ground.cubes(16 * BRICK).flat_map(move |patch| patch.meet(ground).cubes(BRICK));
+        let blocks = tiles.map(move |tile| tile.meet(ground)).flat_map(move |tile| {
             let columns = tile.voxels().map(|at| self.column(at.x, at.z));
             let (low, top) = columns.fold((i32::MAX, 0), |(low, top), column| (low.min(column.0), top.max(column.1)));
             let slab =
-                |from: i32, to: i32| Region { min: tile.min.with_y(from), max: tile.max.with_y(to) }.meet(within);
+                move |from: i32, to: i32| Region { min: tile.min.with_y(from), max: tile.max.with_y(to) }.meet(within);
             let buried = low & -BRICK;
             let ends = self.layers.iter().skip(1).map(|layer| layer.0).chain([i32::MAX]);
-            blocks.extend(
-                self.layers
-                    .iter()
-                    .zip(ends)
-                    .map(|((start, material), end)| (slab(*start, end.min(buried)), Some(*material))),
-            );
-            blocks.extend((buried..top).step_by(BRICK as usize).map(|y| (slab(y, top.min(y + BRICK)), None)));
-        }
-        blocks.retain(|(region, _)| !region.is_empty());
-        blocks
+            let layers = self.layers.iter().take_while(move |layer| layer.0 < buried).zip(ends);
+            layers
+                .map(move |((start, material), end)| (slab(*start, end.min(buried)), Some(*material)))
+                .chain((buried..top).step_by(BRICK as usize).map(move |y| (slab(y, top.min(y + BRICK)), None)))
+        });
+        blocks.filter(|(region, _)| !region.is_empty())
+    }
+
+    /// Whether it has more blocks than this.
+    pub fn has_more_blocks(&self, most: usize) -> bool {
+        let bricks = (self.size() + BRICK - 1) / BRICK;
+        Region::new(IVec3::ZERO, bricks.with_y(bricks.y.saturating_add(self.layers.len() as i32))).volume()
+            > most as u64
+            && self.blocks(Region::new(IVec3::ZERO, self.size())).nth(most).is_some()
     }
 
     pub fn read(&self, voxels: &mut Voxels) {

@@ -13,6 +13,9 @@ pub(super) const BRICK_VOXELS: usize = (BRICK * BRICK * BRICK) as usize;
 /// 1 GiB of them.
 pub(super) const MAX_BRICKS: usize = 131_072;
 
+/// Each waits in memory until it is sent. A heightmap of 8,192 a side may have 32 for each column of bricks.
+const MAX_TERRAIN_BLOCKS: usize = 1 << 23;
+
 /// Voxels with their materials. The least corner of their bounding box is at the origin.
 #[derive(Clone, Debug)]
 pub struct Scene {
@@ -84,11 +87,14 @@ impl Scene {
     }
 
     pub(super) fn of_heights(materials: Vec<Material>, heights: Heights) -> Result<Self, String> {
-        Ok(Self {
-            materials: checked_materials(materials, heights.highest_material())?,
-            size: checked_size(heights.size())?,
-            body: Body::Heights(heights),
-        })
+        let (materials, size) =
+            (checked_materials(materials, heights.highest_material())?, checked_size(heights.size())?);
+        if heights.has_more_blocks(MAX_TERRAIN_BLOCKS) {
+            return Err(format!(
+                "it is so steep that it takes more than the limit of {MAX_TERRAIN_BLOCKS} bricks of 16x16x16"
+            ));
+        }
+        Ok(Self { materials, size, body: Body::Heights(heights) })
     }
 
     /// The box of its voxels.
@@ -100,7 +106,7 @@ impl Scene {
     pub(super) fn blocks(&self, within: Region) -> Vec<Block> {
         let within = within.meet(self.bounds());
         let bricks = match &self.body {
-            Body::Heights(heights) => return heights.blocks(within),
+            Body::Heights(heights) => return heights.blocks(within).collect(),
             Body::Bricks(bricks) => bricks,
         };
         let mut found: Vec<&Voxels> = if within.volume() / (BRICK_VOXELS as u64) < bricks.len() as u64 {

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::backup::Backup;
 use crate::app::args::{Heightmap, has_extension};
 use crate::app::render::free_path;
 use crate::schedule::desc::Bytes;
@@ -19,6 +20,7 @@ pub(super) struct Document {
     name: String,
     /// The file that the world came from or was last saved to, which a save replaces without asking.
     own: Option<PathBuf>,
+    backup: Backup,
     export: Option<Region>,
     opening: Option<(PathBuf, Job<Result<World, Diagnostic>>)>,
     leaving: Option<Leave>,
@@ -31,7 +33,15 @@ impl Document {
         let own = scene.filter(|scene| has_extension(scene, "loom")).map(Path::to_owned);
         let name =
             own.clone().unwrap_or_else(|| free_path(&scene.unwrap_or(Path::new("world")).with_extension("loom")));
-        Self { name: name.to_string_lossy().into(), own, export: None, opening: None, leaving: None, outcome: None }
+        Self {
+            name: name.to_string_lossy().into(),
+            own,
+            backup: Backup::default(),
+            export: None,
+            opening: None,
+            leaving: None,
+            outcome: None,
+        }
     }
 
     /// Reads a file beside the frames. The world is asked about only once the file is known to be good.
@@ -113,6 +123,9 @@ impl Document {
             .anchor(egui::Align2::CENTER_TOP, [0.0, 8.0])
             .show(context, |ui| self.notices(ui, progress));
         let Some(world) = world else { return self.leaving.take() };
+        if let Err(error) = self.backup.follow(world, self.name.as_ref()) {
+            self.fail(&error);
+        }
         if context.input_mut(|input| input.consume_key(egui::Modifiers::COMMAND, egui::Key::S)) {
             match self.would_replace_another() {
                 true => self.fail(&Diagnostic::in_file(
@@ -151,12 +164,11 @@ impl Document {
         modal.inner.0
     }
 
-    /// For when the window must close and cannot ask.
-    pub fn rescue(&self, world: &mut World) {
-        let path = free_path(&Path::new(&self.name).with_extension("loom"));
-        match world.save(&path) {
-            Ok(()) => crate::app::report::note(format_args!("the world's edits are saved in {}", path.display())),
-            Err(error) => crate::app::report::errors(&error.into()),
+    /// Keeps the edits of `unasked` on disk. Without it, the user has saved or discarded them.
+    pub fn end(&mut self, unasked: Option<&mut World>) {
+        match unasked {
+            Some(world) => self.backup.keep(world, self.name.as_ref()),
+            None => self.backup.remove(),
         }
     }
 }

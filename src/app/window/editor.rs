@@ -127,8 +127,11 @@ impl Editor {
             let Some((_, ray, dab)) = self.asked.drain(..=place).next_back() else { continue };
             self.under_pointer = Some((ray, pick.hit));
             if dab {
-                self.dab(pick.hit, world)?;
+                self.dab(ray, pick.hit, world)?;
             }
+        }
+        if !picture.ctx.input(|input| input.pointer.primary_down()) && !self.asked.iter().any(|(.., dab)| *dab) {
+            self.end_stroke(world);
         }
         let Some(at) = picture.interact_pointer_pos().or(picture.hover_pos()).filter(|_| !self.orbits()) else {
             return Ok(());
@@ -148,7 +151,7 @@ impl Editor {
         }
         self.last_dab = if dab { at } else { self.last_dab };
         if let Some((_, hit)) = self.under_pointer.filter(|(known, _)| dab && *known == ray) {
-            self.dab(hit, world)?;
+            self.dab(ray, hit, world)?;
             dab = false;
         }
         // Where the graph answers nothing, questions must not pile up.
@@ -181,13 +184,11 @@ impl Editor {
             .map_or(self.tool, |(tool, ..)| tool);
     }
 
-    fn dab(&mut self, hit: Option<Hit>, world: &mut World) -> Result<(), Diagnostic> {
-        // A world with nothing in it has nothing to hit, and is started at the origin.
-        let origin = (world.bounds().is_empty() && self.tool == Tool::Brush(Action::Place)).then_some(IVec3::ZERO);
-        let (action, centre) = match (self.tool, hit, origin) {
+    fn dab(&mut self, ray: Ray, hit: Option<Hit>, world: &mut World) -> Result<(), Diagnostic> {
+        let (action, centre) = match (self.tool, hit, on_floor(ray, world.bounds())) {
             (Tool::Brush(Action::Place), Some(hit), _) => (Action::Place, hit.voxel + hit.normal),
             (Tool::Brush(action), Some(hit), _) => (action, hit.voxel),
-            (Tool::Brush(action), None, Some(origin)) => (action, origin),
+            (Tool::Brush(Action::Place), None, Some(floor)) => (Action::Place, floor),
             (Tool::Sample, Some(hit), _) => {
                 self.material = world.materials().get(hit.material as usize).copied().unwrap_or(self.material);
                 return Ok(());
@@ -203,4 +204,13 @@ impl Editor {
         self.under_pointer = None;
         world.edit(Edit { action, shape })
     }
+}
+
+/// Where a ray that hits nothing places: on the floor near the world, or at the origin if there never was a voxel.
+fn on_floor((from, direction): Ray, world: Region) -> Option<IVec3> {
+    const MARGIN: i32 = 64;
+    let along = -from.y / direction.y;
+    let voxel = (from + along * direction).floor().as_ivec3().with_y(0);
+    let near = Region { min: (world.min - MARGIN).with_y(0), max: (world.max + MARGIN).with_y(1) };
+    (along > 0.0 && near.contains(voxel)).then_some(voxel).or(world.is_empty().then_some(IVec3::ZERO))
 }

@@ -1,21 +1,25 @@
 //! The window: the graph's picture with the debugger over it.
 
+mod backup;
 mod document;
 mod editor;
 mod input;
 mod screen;
+mod signals;
 mod view;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
 
 use super::args::Run;
 use super::report::Failure;
 use crate::Diagnostic;
+use signals::Signals;
 use view::View;
 
 pub(super) fn run(run: Run) -> Result<(), Failure> {
@@ -28,8 +32,9 @@ pub(super) fn run(run: Run) -> Result<(), Failure> {
             return Err(no_window(panic).help("on Debian and Ubuntu, tools/setup.sh installs what it needs").into());
         }
     };
-    let mut app = App { run, view: None, result: Ok(()) };
+    let mut app = App { run, view: None, signals: Signals::catch().map_err(no_window)?, result: Ok(()) };
     event_loop.run_app(&mut app).map_err(no_window)?;
+    app.signals.deliver().map_err(no_window)?;
     app.result
 }
 
@@ -40,6 +45,7 @@ fn no_window(cause: impl std::fmt::Display) -> Diagnostic {
 struct App {
     run: Run,
     view: Option<View>,
+    signals: Signals,
     result: Result<(), Failure>,
 }
 
@@ -80,9 +86,16 @@ impl ApplicationHandler for App {
         }
     }
 
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        // A hidden window may get no events, and must still hear of a signal.
+        event_loop.set_control_flow(ControlFlow::wait_duration(Duration::from_millis(250)));
+        if self.signals.caught().is_some() {
+            event_loop.exit();
+        }
+    }
+
     /// The surface must go before the connection to the display does.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        // After a failure, or if the system ends the loop, nobody has been asked about the edits.
-        self.view.take().filter(|view| !view.is_closed()).iter_mut().for_each(View::rescue_edits);
+        self.view.take().into_iter().for_each(View::end);
     }
 }

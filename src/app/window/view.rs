@@ -167,9 +167,9 @@ impl View {
         }
     }
 
-    /// Saves edits that the user could not be asked about.
-    pub fn rescue_edits(&mut self) {
-        self.session.world.iter_mut().filter(|world| world.is_unsaved()).for_each(|world| self.document.rescue(world));
+    /// Saves edits that the user could not be asked about, as after a failure or a signal.
+    pub fn end(mut self) {
+        self.document.end(self.session.world.as_mut().filter(|world| !self.closed && world.is_unsaved()));
     }
 
     fn interface(&mut self, ui: &mut egui::Ui) {
@@ -218,6 +218,7 @@ impl View {
             Some(Leave::Open(world, path)) => {
                 self.session.show(*world);
                 self.editor.change_world();
+                self.document.end(None);
                 (self.document, self.navigator) =
                     (Document::new(Some(&path)), Navigator::new(self.session.runner.camera, self.session.focus));
                 self.window.set_title(&format!("{} - Frameloom", path.file_name().unwrap_or_default().display()));

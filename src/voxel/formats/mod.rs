@@ -79,7 +79,7 @@ impl World {
                 Err("a world's name must end in .loom".to_owned())
             },
         )?;
-        self.saved = self.journal.last().map(|entry| entry.id);
+        self.saved = self.revision();
         Ok(())
     }
 

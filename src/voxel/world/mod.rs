@@ -16,6 +16,8 @@ use crate::Diagnostic;
 
 /// No edit reaches further from the origin, so that sums of coordinates fit 32 bits.
 const REACH: i32 = 1 << 29;
+/// The tree visits each, so a box with more would hold up all later edits for a very long time.
+const MAX_CUT_FACES: u64 = 1 << 30;
 const EVERYWHERE: Region = Region { min: IVec3::splat(-REACH), max: IVec3::splat(REACH) };
 
 /// A scene and the journal of its edits. Call [`update`](Self::update) before each frame of the runner that shows it.
@@ -45,6 +47,7 @@ pub struct World {
 }
 
 /// Edits that are applied together, or refused together.
+#[derive(Clone)]
 pub(super) struct Entry {
     pub id: u64,
     pub edits: Vec<Edit>,
@@ -142,6 +145,11 @@ impl World {
         if !bounds.is_empty() && bounds.meet(EVERYWHERE) != bounds {
             return Err(refuse(format!("it is more than {REACH} voxels from the origin")));
         }
+        if edits.iter().any(|edit| edit.cut_faces(bounds) > MAX_CUT_FACES) {
+            return Err(refuse(format!(
+                "the sides of its box are past the limit of {MAX_CUT_FACES} faces; corners at multiples of 16 make far fewer"
+            )));
+        }
         if edits.is_empty() {
             return Ok(());
         }
@@ -195,7 +203,25 @@ impl World {
 
     /// Whether it has changed since it was made, opened or saved.
     pub fn is_unsaved(&self) -> bool {
-        self.journal.last().map(|entry| entry.id) != self.saved
+        self.revision() != self.saved
+    }
+
+    /// Tells apart the states that edits, undo and redo take it through. `None` is the scene alone.
+    pub fn revision(&self) -> Option<u64> {
+        self.journal.last().map(|entry| entry.id)
+    }
+
+    /// The same voxels and journal, not shown by any graph, as for saving on another thread. The scene is shared.
+    pub fn copy(&self) -> Self {
+        Self {
+            scene: self.scene.clone(),
+            materials: self.materials.clone(),
+            journal: self.journal.clone(),
+            next_id: self.next_id,
+            saved: self.saved,
+            bounds: self.bounds,
+            ..Self::new(Scene::default())
+        }
     }
 
     /// The voxels of a region, from the scene and the journal. It takes two bytes for each.

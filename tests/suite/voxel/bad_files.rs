@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use frameloom::glam::IVec3;
-use frameloom::voxel::{Material, Scene, World};
+use frameloom::voxel::{Edit, Material, Scene, Shape, World};
 
 use super::builders::{Vox, gzip, open, schematic, tag};
 use super::model::{random_edit, region};
@@ -200,4 +200,17 @@ fn every_command_ends_with_status_1_on_a_bad_scene() {
             "{args}: {said}"
         );
     }
+}
+
+#[test]
+fn worlds_that_would_take_hours_or_gigabytes_to_send_are_refused() {
+    let spikes = (0..1024 * 1024).map(|column| column % 2 * 99_999).collect();
+    assert!(Scene::terrain(vec![Material::default(); 2], 1024, spikes, vec![(0, 1)]).unwrap_err().contains("so steep"));
+
+    let mut world = World::new(hills());
+    let cube = |min, side| Shape::Box(region([min; 3], [side; 3]), 1);
+    assert!(world.edit(Edit::place(cube(1, 99_998))).unwrap_err().message().contains("faces"));
+    world.edit(Edit::place(cube(0, 98_304))).unwrap();
+    assert!(world.edit(Edit::erase(cube(1, 90_000))).unwrap_err().message().contains("faces"));
+    world.edit(Edit::erase(cube(-1_000_001, 3_000_000))).unwrap();
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use frameloom::Files;
 use frameloom::glam::IVec3;
-use frameloom::voxel::{Material, Scene, World};
+use frameloom::voxel::{Edit, Material, Scene, Shape, World};
 use image::RgbImage;
 
 use super::model::region;
@@ -216,7 +216,44 @@ fn the_brush_edits_a_scene_and_closing_asks_before_edits_are_lost() {
     assert_eq!(saved().history(), (0, 0));
     desktop.keys("ctrl+s");
     assert!(desktop.ended_well());
+    assert!(!folder.path().join("slab-unsaved.loom").exists());
     // The middle of the window looks at (32, 12, 32), a corner of four voxels.
     let around = saved().read(region([31, 14, 31], [2, 1, 2])).materials;
     assert!(saved().history() == (1, 0) && around == [2; 4] && saved().read(slab).get(IVec3::new(5, 11, 5)) == 1);
+}
+
+#[test]
+fn edits_of_an_emptied_world_outlive_a_signal_and_a_crash_a_stroke_at_a_time() {
+    let folder = tempfile::tempdir().unwrap();
+    let slab = region([0; 3], [64, 1, 64]);
+    let mut world = World::new(Scene::new(vec![Material::default(); 2], || slab.voxels().map(|at| (at, 1))).unwrap());
+    world.edit(Edit::erase(Shape::Box(slab, 0))).unwrap();
+    world.save(folder.path().join("a.loom")).unwrap();
+    let red = |shot: &RgbImage| count(shot, |[r, g, _]| r > g + 40);
+
+    for (signal, name) in [("-TERM", "a-unsaved.loom"), ("-KILL", "a-unsaved-2.loom")] {
+        let steps = || {
+            World::open(&Files::default(), folder.path().join(name), &Default::default())
+                .map(|world| world.history().0)
+                .ok()
+        };
+        let mut desktop = Desktop::start(folder.path(), "a.loom --eye 32,60,80 --look 32,0,32 --config mobile");
+        desktop.see("rescue 1 empty", |shot| shot.get_pixel(450, 320).0.iter().all(|channel| *channel > 40));
+        desktop.keys("2");
+        desktop.act("mousemove 450 320 mousedown 1");
+        let one = red(&desktop.see("rescue 2 a dab", |shot| red(shot) > 500));
+        if signal == "-TERM" {
+            desktop.act("mousemove 600 400");
+            desktop.see("rescue 3 a stroke", |shot| red(shot) > one * 3 / 2);
+            desktop.act("mouseup 1");
+            desktop.keys("F1");
+            desktop.see("rescue 4 no panel", |shot| shot.get_pixel(20, 620).0.iter().all(|channel| *channel > 40));
+        } else {
+            desktop.see("rescue 5 copied", |_| steps().is_some());
+        }
+        Command::new("kill").args([signal, &desktop.app.id().to_string()]).status().unwrap();
+        assert!(!desktop.ended_well());
+        assert_eq!(steps(), Some(2), "{}", desktop.said());
+        assert_eq!(desktop.said().contains(name), signal == "-TERM");
+    }
 }
