@@ -210,6 +210,9 @@ impl Run {
         if graphs.len() > 1 || scenes.len() > 1 {
             return Err(Failure::Usage("give at most one graph and one scene; a config goes after --config".into()));
         }
+        if scenes.is_empty() && (self.heightmap.height.is_some() || self.heightmap.colors.is_some()) {
+            return Err(Failure::Usage("--height and --colors are for a heightmap, and none is given".into()));
+        }
         if self.eye.is_some() && self.eye == self.look {
             return Err(Failure::Usage("--eye and --look are the same point".into()));
         }

@@ -3,7 +3,7 @@
 use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use glam::DVec3;
 
@@ -126,6 +126,7 @@ impl Session {
             };
             return self.run.graph_and_scene()?.1.map_or(Ok(()), |scene| Err(unused(scene).into()));
         };
+        let (mut furthest, mut since) = (0, Instant::now());
         // A reset of the tree by a save is heard of only after a round.
         for round in 0.. {
             self.update_world()?;
@@ -136,6 +137,15 @@ impl Session {
                 .is_some_and(|plan| plan.passes().iter().any(|row| *row.path == pass && row.idle.is_some()));
             if is_off || (round > 0 && self.world.as_ref().is_none_or(World::is_tidy)) {
                 break;
+            }
+            if let Some(world) = self.world.as_ref().filter(|_| round > 0) {
+                world.check_budget()?;
+                if round == 1 || world.pieces_applied() > furthest {
+                    (furthest, since) = (world.pieces_applied(), Instant::now());
+                } else if since.elapsed() > self.limit {
+                    let stuck = format!("`{pass}` has taken no more of the world in {:?}", self.limit);
+                    return Err(Diagnostic::new(stuck).help("check its shaders, or raise --frame-limit").into());
+                }
             }
             let mut encoder =
                 self.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("load") });

@@ -48,6 +48,19 @@ impl World {
         self.window.is_some() && self.past_budget.is_none() && self.stream.waiting() == 0
     }
 
+    /// Fails for as long as the world as a whole does not fit the budget. [`update`](Self::update) says so only once.
+    pub fn check_budget(&self) -> Result<(), Diagnostic> {
+        let Some(budget) = self.past_budget else { return Ok(()) };
+        let fault =
+            format!("the world does not fit the voxel tree's budget of {budget} MiB, so only part of it is shown");
+        Err(Diagnostic::new(fault).help("raise the param `budget_mib`"))
+    }
+
+    /// How many pieces of the scene and its edits the tree has taken since it was last empty.
+    pub fn pieces_applied(&self) -> u32 {
+        self.stream.status.applied
+    }
+
     /// How much of the world has reached the tree since that was last empty, from 0 to 1.
     pub fn progress(&self) -> f64 {
         if self.window.is_some() {
@@ -123,6 +136,7 @@ impl World {
     /// Starts the tree from nothing, once its window is wide enough.
     fn start(&mut self, link: &mut Link<'_>) -> Result<(), Diagnostic> {
         (self.stream, self.window, self.materials_sent) = (Stream::new(), None, false);
+        self.past_budget = None;
         Stream::clear_queues(link);
         let Some(window) = self.window_of(link.param(WINDOW)? as i32) else {
             return link.set("levels", link.param("levels")? + 1.0);
@@ -153,7 +167,6 @@ impl World {
     }
 
     fn refuse(&mut self, entry: Option<u64>, budget: f64) -> Result<(), Diagnostic> {
-        let full = format!("the voxel tree's budget of {budget} MiB");
         // An undo needs room for a region as it is and as it was. An empty tree needs room for only one of them.
         if entry.is_none() && self.load == 0 && self.past_budget.is_none() {
             self.window = None;
@@ -161,8 +174,7 @@ impl World {
         }
         let Some(id) = entry else {
             self.past_budget = Some(budget);
-            return Err(Diagnostic::new(format!("the world does not fit {full}, so only part of it is shown"))
-                .help("raise the param `budget_mib`"));
+            return self.check_budget();
         };
         // If it has been undone meanwhile, the pieces that follow put its region right.
         if let Some(place) = self.journal.iter().position(|entry| entry.id == id) {
@@ -170,7 +182,7 @@ impl World {
             self.journal.get_mut(place).into_iter().for_each(|next| next.joined &= refused.joined);
             self.refusals.push(Refusal {
                 edits: refused.edits,
-                message: format!("an edit was refused: it does not fit {full}"),
+                message: format!("an edit was refused: it does not fit the voxel tree's budget of {budget} MiB"),
             });
         }
         Ok(())

@@ -114,3 +114,15 @@ fn a_frame_that_does_not_end_is_reported_and_left_behind() {
         std::thread::sleep(std::time::Duration::from_millis(200));
     }
 }
+
+#[test]
+fn a_world_past_its_budget_does_not_hold_up_later_saves() {
+    let graph = r#"Graph(extends: "@/graphs/voxel/voxel.ron", resources: {"state": Buffer(count: 1, persistent: true)},
+        passes: [Compute(name: "mark", shader: "mark.wgsl", groups: 1)])"#;
+    let mark = "var<storage, read_write> state: array<u32>; @compute @workgroup_size(1) fn mark() { state[0] = 1; }";
+    let watch = Watch::start(Folder::new(&[("main.ron", graph), ("mark.wgsl", mark)]), "--set budget_mib=0.02");
+    for value in ["= 2", "= 3"] {
+        assert!(watch.error()["message"].as_str().unwrap().contains("budget"), "{}", watch.stderr());
+        watch.folder.write("mark.wgsl", mark.replace("= 1", value));
+    }
+}
