@@ -1,4 +1,4 @@
-// Writes `reaches`, the table of direction masks.
+// Writes `reaches`, the table of direction masks. They are stored inverted, so a table of zeros rules nothing out.
 
 #import "ray.wgsl"
 #import "reach.wgsl"
@@ -18,5 +18,5 @@ fn reach_table(@builtin(global_invocation_id) id: vec3u) {
         let position = vec3f(cell_position(cell));
         reach |= select(NO_CELLS, only_cell(cell), largest((position - 1) / fastest) <= smallest((position + 1) / slowest));
     }
-    reaches[id.x] = reach;
+    reaches[id.x] = ~reach;
 }

@@ -89,7 +89,7 @@ fn trace(original: Ray, start: f32, end: f32) -> Hit {
     var reachable = NO_CELLS;
     var reach = NO_CELLS;
     if direction_masks {
-        reach = reaches[reach_index(ray.direction)];
+        reach = ~reaches[reach_index(ray.direction)];
     }
     var steps = 0u;
     loop {
