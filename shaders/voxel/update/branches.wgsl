@@ -25,16 +25,17 @@ fn reduced_child(view: Transform, cell: u32) -> Geometry {
 
 // The cells of `mixed` from the first on in which two views of the node differ.
 fn from_first_difference(a: Transform, b: Transform, mixed: Mask) -> Mask {
-    var rest = mixed;
-    for (; !is_empty(rest); rest = without_first_cell(rest)) {
+    // With a `break` and `rest` as the result, lavapipe 22.3 gets this wrong for some threads of a group.
+    var differing = NO_CELLS;
+    for (var rest = mixed; !is_empty(rest) && is_empty(differing); rest = without_first_cell(rest)) {
         let one = seen_child(a, first_cell(rest));
         let other = seen_child(b, first_cell(rest));
         let between = compose(invert(geometry_transform(one)), geometry_transform(other));
         if geometry_address(one) != geometry_address(other) || !has_cell(seen_symmetries(a, first_cell(rest)), between) {
-            break;
+            differing = rest;
         }
     }
-    return rest;
+    return differing;
 }
 
 // Of the views that give the least masks, those that give the least children too.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use frameloom::glam::IVec3;
 use frameloom::voxel::{Edit, Region, Shape, Voxels, World};
 
-use super::model::{Model, region};
+use super::model::{Model, random_point, region};
 use super::rig::{Rig, empty_world};
 use super::tree::{ARENA, churn};
 
@@ -194,4 +194,22 @@ fn memory_returns_to_its_start_and_is_used_again() {
         assert_eq!(frameloom::voxel::Usage { root_bytes: start.root_bytes, ..rig.world.usage() }, start);
     }
     assert!(rig.world.take_refusals().is_empty());
+}
+
+#[test]
+fn small_symmetric_shapes_that_are_built_side_by_side_each_keep_their_own_turn() {
+    let (area, rng) = (region([0; 3], [96; 3]), &mut fastrand::Rng::with_seed(17));
+    let mut rig = Rig::tree(empty_world(2), &[]);
+    for _ in 0..20 {
+        let mut model = Model::new(area);
+        let edits = (0..rng.u32(2..150)).map(|_| {
+            // Near the corners of nodes, which cut it into parts that are mirrors of each other.
+            let centre = random_point(rng, region([1; 3], [5; 3])) * 16
+                + random_point(rng, region([-2; 3], [4; 3])) * [1, 1, 4][rng.usize(..3)];
+            Edit::place(Shape::Sphere { centre, radius: rng.f64() * 2.5, material: rng.u16(1..3) })
+        });
+        rig.world.edit_all(edits.inspect(|edit| model.apply(edit)).collect()).unwrap();
+        rig.assert_holds(&model);
+        rig.world.undo();
+    }
 }
