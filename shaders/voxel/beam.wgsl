@@ -4,6 +4,7 @@
 // miss what pokes between them, so this searches the tree with the tile's whole frustum, and changes no hit.
 
 #import "camera.wgsl"
+#import "trace/curve.wgsl"
 #import "tree/read.wgsl"
 
 struct Params {
@@ -52,8 +53,19 @@ fn offset_of(beam: Beam, corner: vec3i) -> vec3f {
     return vec3f(corner - beam.centre.cell) - beam.centre.fraction;
 }
 
+// The least and the most that the earth's curve moves any of a box along y.
+fn sinking(beam: Beam, low: vec3f, high: vec3f) -> vec2f {
+    if !curved {
+        return vec2f(0);
+    }
+    let drops = drops_between(length(max(max(low.xz, -high.xz), vec2f(0))), length(max(high.xz, -low.xz)));
+    return select(-drops.yx, drops, beam.centre.mirror.y != 0);
+}
+
 // The depths between which the beam may be in a box. The first is the greater if it never is.
-fn depths_in(beam: Beam, low: vec3f, high: vec3f) -> vec2f {
+fn depths_in(beam: Beam, flat_low: vec3f, flat_high: vec3f, sunk: vec2f) -> vec2f {
+    let low = flat_low + vec3f(0, sunk.x, 0);
+    let high = flat_high + vec3f(0, sunk.y, 0);
     let leaving = high / beam.slowest;
     let spreads_back = beam.slowest < vec3f(0);
     let near = max(largest(max(low / beam.fastest, select(vec3f(0), leaving, spreads_back))), 0);
@@ -63,15 +75,15 @@ fn depths_in(beam: Beam, low: vec3f, high: vec3f) -> vec2f {
 }
 
 // The cells of a node that the beam may be in between two depths.
-fn cells_between(beam: Beam, low: vec3f, cell_width: f32, depths: vec2f) -> Mask {
+fn cells_between(beam: Beam, low: vec3f, cell_width: f32, depths: vec2f, sunk: vec2f) -> Mask {
     const PIECES = 2;
     const SLACK = 1e-3;
     var cells = NO_CELLS;
     let step = (depths.y - depths.x) / PIECES;
     for (var piece = 0; piece < PIECES; piece++) {
         let near = depths.x + step * f32(piece);
-        let first = (min(near * beam.slowest, (near + step) * beam.slowest) - low) / cell_width - SLACK;
-        let last = ((near + step) * beam.fastest - low) / cell_width + SLACK;
+        let first = (min(near * beam.slowest, (near + step) * beam.slowest) - low - vec3f(0, sunk.y, 0)) / cell_width - SLACK;
+        let last = ((near + step) * beam.fastest - low - vec3f(0, sunk.x, 0)) / cell_width + SLACK;
         cells |= cell_box(vec3u(clamp(first, vec3f(0), vec3f(3))), vec3u(clamp(last, vec3f(0), vec3f(3))));
     }
     return cells;
@@ -84,19 +96,20 @@ struct Search {
     cells: Mask,
 }
 
-const MAX_DEPTH = 10u;
+const MAX_DEPTH = 12u;
 
 fn nearest_depth(beam: Beam) -> f32 {
     let back = beam.centre.mirror != vec3i(0);
     let low = select(roots.window.low, -roots.window.high, back);
     let high = select(roots.window.high, -roots.window.low, back);
-    let world = depths_in(beam, offset_of(beam, low), offset_of(beam, high));
+    let all_sunk = sinking(beam, offset_of(beam, low), offset_of(beam, high));
+    let world = depths_in(beam, offset_of(beam, low), offset_of(beam, high), all_sunk);
     let levels = roots.window.levels;
     let corner = (low >> vec3u(2 * levels)) << vec3u(2 * levels);
     let extent = vec3u(high - 1 - corner);
     let top = max(levels + 1, (bits_for(extent.x | extent.y | extent.z) + 1) / 2) - 1;
     // No part of the world is deeper than this.
-    var nearest = min(world.y, length(max(abs(offset_of(beam, low)), abs(offset_of(beam, high)))));
+    var nearest = min(min(world.y, farthest()), length(max(abs(offset_of(beam, low)), abs(offset_of(beam, high)))) + length(all_sunk));
     if any(low >= high) || world.x > nearest {
         return FAR;
     }
@@ -104,7 +117,7 @@ fn nearest_depth(beam: Beam) -> f32 {
     var found = false;
     var stack: array<Search, MAX_DEPTH>;
     var level = top;
-    var node = Search(corner, SOLID, cells_between(beam, offset_of(beam, corner), f32(1 << (2 * top)), vec2f(world.x, nearest)));
+    var node = Search(corner, SOLID, cells_between(beam, offset_of(beam, corner), f32(1 << (2 * top)), vec2f(world.x, nearest), all_sunk));
     loop {
         while is_empty(node.cells) && level < top {
             level++;
@@ -118,7 +131,8 @@ fn nearest_depth(beam: Beam) -> f32 {
         let width = f32(1 << (2 * level));
         let cell_corner = node.corner + (vec3i(cell_position(cell)) << vec3u(2 * level));
         let offset = offset_of(beam, cell_corner);
-        var depths = depths_in(beam, offset, offset + width);
+        let sunk = sinking(beam, offset, offset + width);
+        var depths = depths_in(beam, offset, offset + width, sunk);
         depths = vec2f(max(depths.x, world.x), min(depths.y, nearest));
         if depths.x >= depths.y || any(cell_corner >= high) {
             continue;
@@ -136,7 +150,7 @@ fn nearest_depth(beam: Beam) -> f32 {
         } else {
             stack[level] = node;
             level--;
-            node = Search(cell_corner, child, occupied_cells(child) & cells_between(beam, offset, width / 4, depths));
+            node = Search(cell_corner, child, occupied_cells(child) & cells_between(beam, offset, width / 4, depths, sunk));
         }
     }
     return select(FAR, nearest, found);

@@ -1,7 +1,7 @@
 // The first cast by rays. Reads the tree and `starts`, and writes `visibility` and `distance`.
 
 #import "camera.wgsl"
-#import "trace/trace.wgsl"
+#import "trace/sight.wgsl"
 #import "visibility.wgsl"
 
 // Compiled in, so that finding a pixel's tile takes no division.
@@ -23,7 +23,7 @@ fn rays(thread: Thread) {
     var hit = miss(0);
     // Most tiles of sky need no ray at all.
     if start < FAR / 2 {
-        hit = trace(pixel_ray(pixel), start * length(towards(vec2f(pixel) + 0.5)), FAR);
+        hit = sight(pixel_ray(pixel), start * length(towards(vec2f(pixel) + 0.5)));
     }
     textureStore(visibility, pixel, vec4u(pack_visibility(hit)));
     textureStore(distance, pixel, vec4f(pack_distance(hit)));

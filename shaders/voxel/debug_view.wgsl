@@ -24,7 +24,7 @@ fn debug_view(@builtin(global_invocation_id) id: vec3u) {
     if !in_picture(id.xy) {
         return;
     }
-    let hit = seen_at(id.xy, pixel_ray(id.xy));
+    let hit = seen_at(id.xy, seen_ray(id.xy));
     var color = vec3f(select(200 / (200 + hit.distance), 0, hit.face == FACE_NONE));
     if params.show == SHOW_STEPS {
         color = heat(hit.steps);

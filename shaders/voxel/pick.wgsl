@@ -1,6 +1,6 @@
 // Traces the host's rays. Reads `questions` and the tree, and writes `answers`. src/voxel/pick.rs is the other side.
 
-#import "trace/trace.wgsl"
+#import "trace/sight.wgsl"
 
 struct Question {
     cell: vec3i,
@@ -26,7 +26,7 @@ var<storage, read_write> answers: array<Answer>;
 fn trace_questions(@builtin(global_invocation_id) id: vec3u) {
     if id.x < threads {
         let question = questions[id.x];
-        let hit = trace(Ray(question.cell, question.fraction, question.direction), 0, FAR);
+        let hit = sight(Ray(question.cell, question.fraction, question.direction), 0);
         let material = select(material_of(hit.voxel), 0, hit.face == FACE_NONE);
         answers[id.x] = Answer(hit.voxel, question.ticket, face_normal(hit.face), material, hit.distance);
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
-use glam::DVec3;
+use glam::{DVec3, IVec3};
 
 use super::report::Failure;
 use crate::voxel::{GRAPH, OpenOptions, World};
@@ -59,6 +59,9 @@ pub(super) struct Run {
     pub fov: Option<f64>,
     #[command(flatten)]
     pub heightmap: Heightmap,
+    /// Set a scene down in the world, with its least corner at a voxel
+    #[arg(long, value_name = "FILE@X,Y,Z", value_parser = placement)]
+    pub place: Vec<(PathBuf, IVec3)>,
     /// Use the adapter's own limits and features, rather than those of core WebGPU
     #[arg(long)]
     pub native_limits: bool,
@@ -126,15 +129,18 @@ pub(super) struct Settings {
 pub(super) struct Render {
     #[command(flatten)]
     pub run: Run,
-    /// Save `output` as .png, .exr or .npy
+    /// Save `output` as .png, .exr or .npy. With `#`s in the name every frame is saved, with its number in their place
     #[arg(long, short, value_name = "FILE", required_unless_present = "dump")]
     pub out: Option<PathBuf>,
     /// Save a resource after the last frame, as .npy, .exr or .png
     #[arg(long, value_name = "NAME=FILE", value_parser = pair)]
     pub dump: Vec<(String, String)>,
-    /// How many frames to run, each 1/60 s long
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
-    pub frames: u64,
+    /// How many frames to run, each 1/60 s long [default: those of the path, or 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    pub frames: Option<u64>,
+    /// Move the camera and set params as this file says
+    #[arg(long, value_name = "FILE", conflicts_with = "watch")]
+    pub path: Option<PathBuf>,
     /// Stay up: after each save run more frames, replace the files, and print a JSON line
     #[arg(long)]
     pub watch: bool,
@@ -144,9 +150,12 @@ pub(super) struct Render {
 pub(super) struct Profile {
     #[command(flatten)]
     pub run: Run,
-    /// How many frames to measure [default: as many as fit in about a second, from 5 to 200]
+    /// How many frames to measure [default: those of the path, or as many as fit in about a second, from 5 to 200]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     pub frames: Option<u64>,
+    /// Move the camera and set params as this file says, while the world streams in
+    #[arg(long, value_name = "FILE")]
+    pub path: Option<PathBuf>,
     /// Print JSON rather than a table
     #[arg(long)]
     pub json: bool,
@@ -157,7 +166,7 @@ pub(super) struct Profile {
 
 #[derive(Args)]
 pub(super) struct Check {
-    /// Graphs, configs, shaders and scenes
+    /// Graphs, configs, shaders, scenes and camera paths
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
     #[command(flatten)]
@@ -235,6 +244,12 @@ fn point(text: &str) -> Result<DVec3, &'static str> {
         .and_then(|numbers| <[f64; 3]>::try_from(numbers).ok())
         .map(DVec3::from)
         .ok_or("expected three numbers within 2^31, as in 10,4.5,-20")
+}
+
+fn placement(text: &str) -> Result<(PathBuf, IVec3), &'static str> {
+    let (file, corner) =
+        text.rsplit_once('@').ok_or("expected a file, `@` and a point, as in castle.vox@100,40,-20")?;
+    Ok((file.into(), point(corner)?.floor().as_ivec3()))
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {

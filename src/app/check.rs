@@ -1,13 +1,16 @@
 //! `check` and `plan`, the commands that need no GPU.
 
 use super::args::{Check, Heightmap, Plan, has_extension};
+use super::path::CameraPath;
 use super::report::{self, Failure};
 use crate::{Diagnostics, Planner};
 
 pub(super) fn check(args: &Check) -> Result<(), Failure> {
     let mut errors = Diagnostics::default();
     for file in &args.files {
-        if has_extension(file, "ron") || has_extension(file, "wgsl") {
+        if has_extension(file, "ron") && CameraPath::is_in(file) {
+            errors.note(CameraPath::open(file));
+        } else if has_extension(file, "ron") || has_extension(file, "wgsl") {
             errors.note(crate::check(&args.settings.options(Some(file))));
         } else {
             errors.note(Heightmap::default().open(file));

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::args::{Info, Run, Settings};
+use super::opening::Opened;
 use super::report::{self, Failure};
 use super::session::Session;
 use crate::Diagnostic;
@@ -22,7 +23,12 @@ pub(super) fn run(args: &Info) -> Result<(), Failure> {
         heightmap: args.heightmap.clone(),
         ..Run::default()
     };
-    let session = &mut Session::batch(&run, |options| options)?;
+    let opened = Opened::by(&run)?;
+    if opened.as_ref().is_some_and(|opened| opened.world.is_endless()) {
+        return Err(Diagnostic::in_file(&args.scene, "this world has no end, so its voxels cannot be counted").into());
+    }
+    let session = &mut Session::batch(&run, opened, |options| options)?;
+    session.load_world()?;
     session.frame()?;
     session.finish()?;
     session.check()?;

@@ -4,6 +4,8 @@ mod args;
 mod check;
 mod info;
 mod new;
+mod opening;
+mod path;
 mod profile;
 mod render;
 mod report;

@@ -5,9 +5,12 @@ use std::fmt::Write;
 use std::path::Path;
 use std::time::Instant;
 
+use indicatif::ProgressIterator;
 use serde_json::{Value, json};
 
 use super::args::Profile;
+use super::opening::Opened;
+use super::path::CameraPath;
 use super::report::{self, Failure};
 use super::session::Session;
 use crate::schedule::desc::Bytes;
@@ -16,16 +19,28 @@ use crate::{Diagnostic, FrameTimes, PassInfo};
 /// These frames compile, fill caches and run `Once` passes, and are not counted.
 const WARM_UP: u64 = 3;
 
+/// Of a path, the passes are timed in so many of its first frames.
+const MOST_TIMED: u64 = 200;
+
 pub(super) fn run(args: &Profile) -> Result<(), Failure> {
-    let session = &mut Session::batch(&args.run, |options| options)?;
-    let warm = (0..WARM_UP).map(|_| frame(session)).collect::<Result<Vec<_>, _>>()?;
-    let frames = args.frames.unwrap_or_else(|| ((500.0 / warm[warm.len() - 1].1) as u64).clamp(5, 200));
+    let path = args.path.as_deref().map(CameraPath::open).transpose()?;
+    let session = &mut Session::batch(&args.run, Opened::by(&args.run)?, |options| options)?;
+    let path = path.as_ref();
+    let warm = start(session, path)?;
+    let frames = args.frames.or(path.map(CameraPath::frames)).unwrap_or(((500.0 / warm.whole_ms) as u64).clamp(5, 200));
 
     // Whole frames are measured with their passes merged, as they really run. Timing each pass keeps them apart.
-    let (cpu, whole): (Vec<_>, Vec<_>) = (0..frames).map(|_| frame(session)).collect::<Result<_, _>>()?;
-    let (cpu_ms, frame_ms, gpu_bytes) =
-        (median(cpu).unwrap_or_default(), median(whole).unwrap_or_default(), session.runner.stats().gpu_bytes);
-    let timed = time_passes(session, frames)?;
+    let measured = (0..frames).progress_with(report::progress_bar("measuring", frames));
+    let measured = measured.map(|number| frame(session, path, number)).collect::<Result<Vec<_>, _>>()?;
+    let share =
+        |part: f64, of: fn(&Measured) -> f64| percentile(measured.iter().map(of).collect(), part).unwrap_or_default();
+    let (cpu_ms, frame_ms, p99_ms) =
+        (share(0.5, |frame| frame.cpu_ms), share(0.5, |frame| frame.whole_ms), share(0.99, |frame| frame.whole_ms));
+    let [least_gpu_bytes, gpu_bytes] = [0.0, 1.0].map(|part| share(part, |frame| frame.gpu_bytes as f64) as u64);
+    if path.is_some() {
+        start(session, path)?;
+    }
+    let timed = time_passes(session, path, if path.is_some() { frames.min(MOST_TIMED) } else { frames })?;
     if let Some(file) = &args.trace {
         write_trace(file, &timed)?;
     }
@@ -36,7 +51,7 @@ pub(super) fn run(args: &Profile) -> Result<(), Failure> {
         .flat_map(|frame| &frame.passes)
         .for_each(|pass| samples.entry(&pass.path).or_default().extend(pass.ms()));
     let passes = session.runner.plan().map(|plan| plan.passes()).unwrap_or_default();
-    let times = PassInfo::sum_groups(&passes, |pass| median(samples.get(&*pass.path)?.clone()));
+    let times = PassInfo::sum_groups(&passes, |pass| percentile(samples.get(&*pass.path)?.clone(), 0.5));
     let ran = |pass: &PassInfo| samples.contains_key(&*pass.path) || pass.idle.is_none();
     if args.json {
         let list = |groups: bool| -> Value {
@@ -47,37 +62,56 @@ pub(super) fn run(args: &Profile) -> Result<(), Failure> {
             rows.map(|(pass, ms)| json!({"path": *pass.path, "gpu_ms": ms})).collect()
         };
         let (adapter, size) = (session.gpu.name(), session.runner.size());
-        let all = json!({"adapter": adapter, "size": size, "frames": frames, "frame_ms": frame_ms, "cpu_ms": cpu_ms, "gpu_bytes": gpu_bytes, "passes": list(false), "groups": list(true)});
+        let all = json!({"adapter": adapter, "size": size, "frames": frames, "frame_ms": frame_ms, "p99_ms": p99_ms, "cpu_ms": cpu_ms, "gpu_bytes": gpu_bytes, "least_gpu_bytes": least_gpu_bytes, "passes": list(false), "groups": list(true)});
         return report::result(all);
     }
     let [width, height] = session.runner.size();
     let mut text = format!("{}\n{width}x{height}, medians of {frames} frames\n\n", session.gpu.name());
     text += &table(&passes, &times);
     report::result(format_args!(
-        "{text}\nframe {frame_ms:.3} ms, of which {cpu_ms:.3} ms to record and submit; {} of GPU memory",
+        "{text}\nframe {frame_ms:.3} ms, of which {cpu_ms:.3} ms to record and submit; 99% within {p99_ms:.3} ms; {} of GPU memory",
         Bytes(gpu_bytes)
     ))
 }
 
-/// The milliseconds until a frame is submitted, and until it is finished.
-fn frame(session: &mut Session) -> Result<(f64, f64), Failure> {
-    let start = Instant::now();
-    session.submit_frame();
-    let submitted = start.elapsed();
-    session.finish()?;
-    let finished = start.elapsed();
-    session.check()?;
-    Ok((submitted.as_secs_f64() * 1e3, finished.as_secs_f64() * 1e3))
+struct Measured {
+    /// Until the frame is submitted, and until it is finished.
+    cpu_ms: f64,
+    whole_ms: f64,
+    gpu_bytes: u64,
 }
 
-fn time_passes(session: &mut Session, frames: u64) -> Result<Vec<FrameTimes>, Failure> {
+/// Loads the world at the start of the path, and gives the last frame of the warm-up.
+fn start(session: &mut Session, path: Option<&CameraPath>) -> Result<Measured, Failure> {
+    path.map_or(Ok(()), |path| path.follow(0, &mut session.runner))?;
+    session.load_world()?;
+    (1..WARM_UP).try_for_each(|_| frame(session, path, 0).map(drop))?;
+    frame(session, path, 0)
+}
+
+/// On a path the world streams in as it would in the window, and deciding what to send is part of the frame.
+fn frame(session: &mut Session, path: Option<&CameraPath>, number: u64) -> Result<Measured, Failure> {
+    let start = Instant::now();
+    if let Some(path) = path {
+        path.follow(number, &mut session.runner)?;
+        session.update_world()?;
+    }
+    session.submit_frame();
+    let cpu_ms = start.elapsed().as_secs_f64() * 1e3;
+    session.finish()?;
+    let whole_ms = start.elapsed().as_secs_f64() * 1e3;
+    session.check()?;
+    Ok(Measured { cpu_ms, whole_ms, gpu_bytes: session.runner.stats().gpu_bytes })
+}
+
+fn time_passes(session: &mut Session, path: Option<&CameraPath>, frames: u64) -> Result<Vec<FrameTimes>, Failure> {
     let mut timed = Vec::new();
     if !session.runner.set_timing(true) {
         report::note("this adapter has no timestamp queries, so passes have no times");
         return Ok(timed);
     }
-    for _ in 0..frames {
-        frame(session)?;
+    for number in (0..frames).progress_with(report::progress_bar("timing passes", frames)) {
+        frame(session, path, number)?;
         session.runner.poll();
         session.finish()?;
         timed.extend(session.runner.take_timings());
@@ -85,9 +119,10 @@ fn time_passes(session: &mut Session, frames: u64) -> Result<Vec<FrameTimes>, Fa
     Ok(timed)
 }
 
-fn median(mut samples: Vec<f64>) -> Option<f64> {
+/// The sample that `part` of them are below.
+fn percentile(mut samples: Vec<f64>, part: f64) -> Option<f64> {
     samples.sort_by(f64::total_cmp);
-    samples.get(samples.len() / 2).copied()
+    samples.get((samples.len() as f64 * part) as usize).or(samples.last()).copied()
 }
 
 fn table(passes: &[PassInfo], times: &[Option<f64>]) -> String {

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Value, json};
 
 use crate::{Diagnostic, Diagnostics, GpuError};
@@ -53,6 +54,12 @@ impl Failure {
 
 pub(super) fn note(text: impl Display) {
     let _ = writeln!(std::io::stderr(), "{text}");
+}
+
+/// It shows only on a terminal, and goes when it is dropped.
+pub(super) fn progress_bar(what: &'static str, length: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}%, {eta} left").expect("the template is good");
+    ProgressBar::new(length).with_style(style).with_message(what).with_finish(ProgressFinish::AndClear)
 }
 
 pub(super) fn errors(errors: &Diagnostics) {

@@ -35,7 +35,7 @@ pub use data::{Data, Numbers};
 pub use download::Download;
 pub use gpu::{Gpu, GpuError};
 pub use job::Job;
-#[cfg(feature = "app")]
+#[cfg(feature = "voxel")]
 pub(crate) use job::catch;
 pub use native::NativePass;
 pub use options::Options;

@@ -121,7 +121,8 @@ impl Upkeep<'_> {
         }
         if let Some(reason) = reason {
             stored.restart();
-            self.chores.resets.extend((resource.life == Life::Persistent).then(|| (instance.path.to_string(), reason)));
+            let has_lost = resource.life == Life::Persistent && !stateless;
+            self.chores.resets.extend(has_lost.then(|| (instance.path.to_string(), reason)));
         }
         (stored.shape, stored.causes, stored.seeded_by) = (shape.cloned(), causes, resource.seeded_by.clone());
         Ok(())

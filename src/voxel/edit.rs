@@ -76,6 +76,13 @@ impl Voxels {
         }
     }
 
+    /// The highest voxel in `within` that is not air.
+    pub(super) fn top_in(&self, within: Region) -> Option<(IVec3, MaterialId)> {
+        let Region { min, max } = within.meet(self.region);
+        let layers = (min.y..max.y).rev().map(|y| Region { min: min.with_y(y), max: max.with_y(y + 1) });
+        layers.flat_map(|layer| layer.voxels()).map(|voxel| (voxel, self.get(voxel))).find(|found| found.1 != AIR)
+    }
+
     /// Applies the part of an edit that is in the box.
     pub fn apply(&mut self, edit: &Edit) {
         for voxel in edit.shape.bounds().meet(self.region).voxels() {
@@ -168,8 +175,40 @@ impl Shape {
         }
     }
 
+    /// The same with other materials. Air must stay air.
+    pub(super) fn recolored(mut self, new: impl Fn(MaterialId) -> MaterialId) -> Self {
+        match &mut self {
+            Self::Box(_, material) | Self::Sphere { material, .. } => *material = new(*material),
+            Self::Dense(voxels) => Arc::make_mut(voxels).materials.iter_mut().for_each(|id| *id = new(*id)),
+        }
+        self
+    }
+
+    /// One of its voxels in a region, if it has any there.
+    pub(super) fn voxel_in(&self, region: Region) -> Option<(IVec3, MaterialId)> {
+        let both = Some(region.meet(self.bounds())).filter(|both| !both.is_empty())?;
+        let voxel = match self {
+            Self::Box(..) => both.max - 1,
+            Self::Sphere { centre, .. } => centre.clamp(both.min, both.max - 1),
+            Self::Dense(voxels) => return voxels.top_in(both),
+        };
+        Some((voxel, self.at(voxel)?))
+    }
+
+    /// Whether it is known to have all of a region.
+    pub(super) fn covers(&self, region: Region) -> bool {
+        let farthest =
+            |from: IVec3| IVec3::select((from - region.min).cmpgt(region.max - 1 - from), region.min, region.max - 1);
+        region.meet(self.bounds()) == region
+            && match self {
+                Self::Box(..) => true,
+                Self::Sphere { centre, .. } => self.at(farthest(*centre)).is_some(),
+                Self::Dense(_) => false,
+            }
+    }
+
     /// Its material at a voxel of its bounds, if it has the voxel.
-    fn at(&self, voxel: IVec3) -> Option<MaterialId> {
+    pub(super) fn at(&self, voxel: IVec3) -> Option<MaterialId> {
         match self {
             Self::Box(_, material) => Some(*material),
             Self::Sphere { centre, radius, material } => {

@@ -96,14 +96,38 @@ impl Heights {
         let whole =
             Region::new(IVec3::ZERO, IVec3::new(self.width as i32, i32::MAX, (self.heights.len() / self.width) as i32));
         let Region { min, max } = voxels.region.meet(whole);
-        let layer = |y: i32| self.layers[self.layers.partition_point(|layer| layer.0 <= y) - 1].1;
-        let (layers, row): (Vec<_>, _) = ((min.y..max.y).map(layer).collect(), voxels.region.size().x as usize);
+        let (layers, row): (Vec<_>, _) =
+            ((min.y..max.y).map(|y| self.layer(y)).collect(), voxels.region.size().x as usize);
         for foot in (Region { min, max: max.with_y(max.y.min(min.y + 1)) }).voxels() {
             let (skin, top) = self.column(foot.x, foot.z);
             let column = voxels.materials[voxels.region.index(foot)..].iter_mut().step_by(row);
             for ((y, voxel), layer) in (min.y..top).zip(column).zip(&layers) {
-                *voxel = if y < skin { *layer } else { self.skins[foot.z as usize * self.width + foot.x as usize] };
+                *voxel = if y < skin { *layer } else { self.skin(foot) };
             }
         }
+    }
+
+    /// Each coarse column is as high as the fine one in its middle, rounded up, and has that one's top on top.
+    pub fn read_coarse(&self, voxels: &mut Voxels, width: i32) {
+        let whole =
+            Region::new(IVec3::ZERO, IVec3::new(self.width as i32, 1, (self.heights.len() / self.width) as i32));
+        let Region { min, max } = voxels.region;
+        for foot in (Region { min: min.with_y(0), max: max.with_y(1) }).meet(whole.coarsened(width)).voxels() {
+            let middle = (foot * width + width / 2).min(whole.max - 1);
+            let (skin, top) = self.column(middle.x, middle.z);
+            for y in (min.y.max(0)..max.y).take_while(|y| y * width < top) {
+                let fine = ((y + 1) * width).min(top) - 1;
+                let material = if fine < skin { self.layer(fine) } else { self.skin(middle) };
+                voxels.set(foot.with_y(y), material);
+            }
+        }
+    }
+
+    fn layer(&self, y: i32) -> MaterialId {
+        self.layers[self.layers.partition_point(|layer| layer.0 <= y) - 1].1
+    }
+
+    fn skin(&self, column: IVec3) -> MaterialId {
+        self.skins[column.z as usize * self.width + column.x as usize]
     }
 }

@@ -12,6 +12,9 @@ pub struct Region {
 }
 
 impl Region {
+    /// All that a world can have voxels in: 400,000 km each way, at four voxels a metre.
+    pub const EVERYWHERE: Self = Self { min: IVec3::splat(-3 << 29), max: IVec3::splat(3 << 29) };
+
     /// The box of `size` voxels that starts at `min`.
     pub fn new(min: IVec3, size: IVec3) -> Self {
         Self { min, max: min.saturating_add(size) }
@@ -64,15 +67,31 @@ impl Region {
         at.x + size.x * (at.y + size.y * at.z)
     }
 
-    /// The aligned cubes of `width` that it touches.
-    pub(super) fn cubes(&self, width: i32) -> impl Iterator<Item = Self> + use<> {
+    /// With so many voxels more on every side.
+    pub(super) fn grown(&self, margin: i32) -> Self {
+        let margin = IVec3::splat(margin);
+        Self { min: self.min.saturating_sub(margin), max: self.max.saturating_add(margin) }
+    }
+
+    /// Its voxels if each is `width` wide.
+    pub(super) fn refined(&self, width: i32) -> Self {
+        let width = IVec3::splat(width);
+        Self { min: self.min.saturating_mul(width), max: self.max.saturating_mul(width) }
+    }
+
+    /// The voxels of `width` that it touches.
+    pub(super) fn coarsened(&self, width: i32) -> Self {
         let side = IVec3::splat(width);
-        let cells = if self.is_empty() {
-            *self
+        if self.is_empty() {
+            Self::default()
         } else {
             Self { min: self.min.div_euclid(side), max: (self.max - 1).div_euclid(side) + 1 }
-        };
-        cells.voxels().map(move |cell| Self::new(cell * width, side))
+        }
+    }
+
+    /// The aligned cubes of `width` that it touches.
+    pub(super) fn cubes(&self, width: i32) -> impl Iterator<Item = Self> + use<> {
+        self.coarsened(width).voxels().map(move |cell| Self::new(cell * width, IVec3::splat(width)))
     }
 
     /// Its two halves across its longest side, cut at the roundest number. `None` for one voxel.

@@ -4,7 +4,7 @@ use glam::IVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::heights::Heights;
-use super::{AIR, MAX_EXTENT, Material, MaterialId, Region, Voxels};
+use super::{AIR, MAX_EXTENT, Material, MaterialId, Region, Source, Voxels};
 
 /// The side of the cubes in which dense voxels are kept and sent.
 pub(super) const BRICK: i32 = 16;
@@ -109,25 +109,61 @@ impl Scene {
             Body::Heights(heights) => return heights.blocks(within).collect(),
             Body::Bricks(bricks) => bricks,
         };
-        let mut found: Vec<&Voxels> = if within.volume() / (BRICK_VOXELS as u64) < bricks.len() as u64 {
-            within.cubes(BRICK).filter_map(|cube| bricks.get(&cube.min)).collect()
-        } else {
-            bricks.values().filter(|brick| !brick.region.meet(within).is_empty()).collect()
-        };
+        let mut found = bricks_in(bricks, within);
         // Neighbours together, so that a batch touches few of the tree's upper nodes.
         found.sort_by_key(|brick| [256, 64, 1].map(|width| (brick.region.min / width).to_array()));
         found.into_iter().map(|brick| (brick.region.meet(within), brick.uniform())).collect()
     }
 
-    /// Fills in the scene's part of `voxels`.
-    pub(super) fn read(&self, voxels: &mut Voxels) {
+    /// Its voxels in a region.
+    pub(super) fn voxels(&self, region: Region) -> Voxels {
+        let mut voxels = Voxels::empty(region);
+        self.read(&mut voxels, 1);
+        voxels
+    }
+
+    fn read(&self, voxels: &mut Voxels, width: i32) {
+        let within = voxels.region.refined(width).meet(self.bounds());
         match &self.body {
-            Body::Heights(heights) => heights.read(voxels),
+            Body::Heights(heights) if width == 1 => heights.read(voxels),
+            Body::Heights(heights) => heights.read_coarse(voxels, width),
+            Body::Bricks(bricks) if width == 1 => {
+                bricks_in(bricks, within).iter().for_each(|brick| voxels.copy_from(brick))
+            }
             Body::Bricks(bricks) => {
-                let cubes = voxels.region.meet(self.bounds()).cubes(BRICK);
-                cubes.filter_map(|cube| bricks.get(&cube.min)).for_each(|brick| voxels.copy_from(brick));
+                // A coarse voxel looks like the highest of its fine ones.
+                let mut found = bricks_in(bricks, within);
+                found.sort_by_key(|brick| [brick.region.min.y, brick.region.min.x, brick.region.min.z]);
+                for brick in found {
+                    for cube in brick.region.meet(within).cubes(width) {
+                        brick.top_in(cube).into_iter().for_each(|(_, material)| voxels.set(cube.min / width, material));
+                    }
+                }
             }
         }
+    }
+}
+
+impl Source for Scene {
+    fn materials(&self) -> Vec<Material> {
+        self.materials.clone()
+    }
+
+    fn bounds(&self) -> Region {
+        self.bounds()
+    }
+
+    fn fill(&self, voxels: &mut Voxels, width: i32) -> Result<(), String> {
+        self.read(voxels, width);
+        Ok(())
+    }
+}
+
+fn bricks_in(bricks: &FxHashMap<IVec3, Voxels>, within: Region) -> Vec<&Voxels> {
+    if within.volume() / (BRICK_VOXELS as u64) < bricks.len() as u64 {
+        within.cubes(BRICK).filter_map(|cube| bricks.get(&cube.min)).collect()
+    } else {
+        bricks.values().filter(|brick| !brick.region.meet(within).is_empty()).collect()
     }
 }
 

@@ -21,6 +21,13 @@ pub(super) mod shape {
     pub const BOX: u32 = 0;
     pub const SPHERE: u32 = 1;
     pub const BRICK: u32 = 2;
+    /// Its `origin` is its grain, its octants and its ticket, and its `material` has the bits of [`chunk`](super::chunk).
+    pub const CHUNK: u32 = 3;
+}
+
+pub(super) mod chunk {
+    pub const HAS_TERRAIN: u16 = 1;
+    pub const HAS_RUNS: u16 = 2;
 }
 
 /// Why a batch changed nothing.
@@ -44,7 +51,7 @@ pub(super) struct WireEdit {
     pub attempt: u32,
     /// A sphere's centre, a brick's least corner, or the window's.
     pub origin: [i32; 3],
-    /// A sphere's radius squared, or a brick's place among those of the batch.
+    /// A sphere's radius squared, or the place of its first brick among those of the batch.
     pub detail: u32,
     pub action: u32,
     pub shape: u32,
@@ -62,7 +69,24 @@ pub(super) struct Status {
     pub faults: u32,
     /// 1 when no garbage is left to collect.
     pub tidy: u32,
+    /// How many collections have ended.
+    pub collections: u32,
     pub usage: Usage,
+}
+
+/// What the graph found in a chunk. Each is a set of octants, or of faces.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct Finding {
+    /// 0 in the places that no chunk used.
+    pub ticket: u32,
+    /// Where the terrain's surface may be.
+    pub surface: u8,
+    /// What is not all air.
+    pub filled: u8,
+    /// The faces with air on them: +x, +y, +z, -x, -y and -z.
+    pub open: u8,
+    unused: u8,
 }
 
 /// What the GPU's tree holds, garbage that is not collected yet included.
@@ -126,6 +150,11 @@ impl<'a> Link<'a> {
 
     pub fn push<T: Pod>(&mut self, queue: &str, elements: &[T]) -> Result<(), Diagnostic> {
         self.runner.push(&self.path(queue), elements)
+    }
+
+    /// The elements that the last run of a `Readback` pass has brought, if it has run.
+    pub fn take_last<T: Pod>(&mut self, pass: &str) -> Option<Vec<T>> {
+        Some(bytemuck::pod_collect_to_vec(&self.runner.take_readbacks(&self.path(pass)).pop()?.bytes))
     }
 
     /// The values that a `Readback` pass has brought, frame by frame.

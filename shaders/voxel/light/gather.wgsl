@@ -27,7 +27,7 @@ fn direction_from(face: u32, number: u32, count: u32) -> vec3f {
 }
 
 fn radiance_along(ray: Ray) -> vec3f {
-    let hit = trace(ray, 0, FAR);
+    let hit = trace(ray, 0, onward_reach());
     if hit.face == FACE_NONE {
         return sky_radiance(ray.direction);
     }
@@ -36,7 +36,7 @@ fn radiance_along(ray: Ray) -> vec3f {
         return sky_radiance(ray.direction) * light_through(material, 4) + glow(material);
     }
     let normal = vec3f(face_normal(hit.face));
-    return min(glow(material), vec3f(BRIGHTEST)) + material.color * (sun_on(normal) * sun_reaching(ray, hit) + params.fill * open_sky(normal));
+    return min(glow(material), vec3f(BRIGHTEST)) + material.color * (sun_on(hit) * sun_reaching(ray, hit) + params.fill * open_sky(normal));
 }
 
 @compute @workgroup_size(8, 8)
@@ -47,7 +47,7 @@ fn gather(thread: Thread) {
     if !in_picture(pixel) {
         return;
     }
-    let ray = pixel_ray(pixel);
+    let ray = seen_ray(pixel);
     let hit = seen_at(pixel, ray);
     let place = (pixel.x & 3) + 4 * (pixel.y & 3);
     let first = (ORDER[place / 8] >> (4 * (place & 7))) & 15;

@@ -1,8 +1,9 @@
 // Rays that go on from a surface: through clear voxels, and to the sun.
 
 #import "../material.wgsl"
+#import "../sky/sky.wgsl"
+#import "../trace/curve.wgsl"
 #import "../trace/trace.wgsl"
-#import "sky.wgsl"
 
 // Past these a ray is taken to have been absorbed.
 const MAX_CLEAR_STEPS = 400;
@@ -29,18 +30,18 @@ fn cross_material(original: Ray, material: u32) -> Border {
         voxel = voxel_beyond(ray, voxel, beyond, crossings(ray, beyond));
         sample = sample_voxel(voxel ^ ray.mirror);
     }
-    return Border(hit_on(ray, voxel, 0), sample.material);
+    return Border(hit_on(ray, voxel, 1, 0), sample.material);
 }
 
 // The part of the sun's light that reaches the face of a hit.
 fn sun_reaching(towards_face: Ray, face_hit: Hit) -> vec3f {
-    if dot(vec3f(face_normal(face_hit.face)), sky.sun_direction) <= 0 {
+    if dot(vec3f(face_normal(face_hit.face)), daylight.light_direction) <= 0 {
         return vec3f(0);
     }
-    var ray = ray_off(towards_face, face_hit, sky.sun_direction);
+    var ray = ray_off(towards_face, face_hit, daylight.light_direction);
     var part = vec3f(1);
     for (var pane = 0; pane < MAX_PANES; pane++) {
-        let hit = trace(ray, 0, FAR);
+        let hit = trace(ray, 0, onward_reach());
         if hit.face == FACE_NONE {
             return part;
         }
@@ -56,6 +57,7 @@ fn sun_reaching(towards_face: Ray, face_hit: Hit) -> vec3f {
     return vec3f(0);
 }
 
-fn sun_on(normal: vec3f) -> vec3f {
-    return sunlight_color() * saturate(dot(normal, sky.sun_direction));
+// The light of the sun, or at night of the moon, on the face of a hit that nothing shades.
+fn sun_on(hit: Hit) -> vec3f {
+    return direct_light(hit.voxel.y) * saturate(dot(vec3f(face_normal(hit.face)), daylight.light_direction));
 }

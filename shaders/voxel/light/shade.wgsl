@@ -2,11 +2,16 @@
 // rays, and lights what they meet more simply: by the sun and the open sky.
 
 #import "../seen.wgsl"
+#import "../sky/heavens.wgsl"
+#import "../sky/veil.wgsl"
 #import "paths.wgsl"
 
 struct Params {
     bounces: u32,
 }
+
+// Only a streamed world is wide enough for the air to show.
+override streamed: bool = false;
 
 var<uniform> params: Params;
 var sunlight: texture_2d<f32>;
@@ -25,7 +30,7 @@ const FAINT = 0.02;
 // The sun's glint, by the GGX distribution (Walter et al., 2007).
 fn glint(material: Material, normal: vec3f, direction: vec3f) -> f32 {
     let width = max(material.roughness * material.roughness, 0.02);
-    let cosine = dot(normal, normalize(sky.sun_direction - direction));
+    let cosine = dot(normal, normalize(daylight.light_direction - direction));
     let spread = cosine * cosine * (width * width - 1) + 1;
     return min(width * width / (4 * spread * spread), 40);
 }
@@ -65,16 +70,17 @@ fn go_through(path: Path, hit: Hit, id: u32, next: ptr<function, Hit>) -> Path {
 }
 
 fn pixel_light(pixel: vec2u) -> vec3f {
-    var path = Path(pixel_ray(pixel), vec3f(1));
+    var path = Path(seen_ray(pixel), vec3f(1));
     var hit = seen_at(pixel, path.ray);
     // The first surface's mirror image waits while what is behind it is followed.
     var waiting = Path(path.ray, vec3f(0));
     var light = vec3f(0);
+    var is_in_air = true;
     for (var bounce = 0u; ; bounce++) {
         var onward = Path(path.ray, vec3f(0));
         var known = miss(0);
         if hit.face == FACE_NONE {
-            light += path.part * (sky_radiance(path.ray.direction) + select(vec3f(0), sun_disc(path.ray.direction), bounce == 0));
+            light += path.part * heavens_towards(normalize(path.ray.direction), bounce == 0);
         } else {
             let id = material_of(hit.voxel);
             let material = materials[id];
@@ -84,11 +90,17 @@ fn pixel_light(pixel: vec2u) -> vec3f {
             if bounce > 0 {
                 sun = sun_reaching(path.ray, hit);
             }
+            // The air before the first surface is left to `aerial`. A ray that is still inside a clear one has none.
+            if streamed && bounce > 0 && is_in_air {
+                let between = air_along(normalize(path.ray.direction), hit.distance);
+                light += path.part * between.light;
+                path.part *= between.clearness;
+            }
             if bounce > 0 || around.a == 0 {
                 around = vec4f(open_sky(normal), 1);
             }
             let outside = f32(hit.face != FACE_INSIDE);
-            light += path.part * outside * surface_light(material, normal, path.ray.direction, sun * sun_on(normal), around.rgb);
+            light += path.part * outside * surface_light(material, normal, path.ray.direction, sun * sun_on(hit), around.rgb);
 
             let mirrored = mirrored_part(material, -dot(path.ray.direction, normal)) * outside;
             onward = Path(ray_off(path.ray, hit, reflect(path.ray.direction, normal)), path.part * mirrored * (1 - material.roughness));
@@ -112,8 +124,9 @@ fn pixel_light(pixel: vec2u) -> vec3f {
         }
         path = onward;
         hit = known;
-        if hit.face == FACE_NONE {
-            hit = trace(path.ray, 0, FAR);
+        is_in_air = hit.face == FACE_NONE;
+        if is_in_air {
+            hit = trace(path.ray, 0, onward_reach());
         }
     }
     return light;

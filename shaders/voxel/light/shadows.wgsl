@@ -10,7 +10,7 @@ var sunlight: texture_storage_2d<rgba8unorm, write>;
 fn shadows(thread: Thread) {
     let pixel = place_of(thread);
     if in_picture(pixel) {
-        let ray = pixel_ray(pixel);
+        let ray = seen_ray(pixel);
         textureStore(sunlight, pixel, vec4f(sun_reaching(ray, seen_at(pixel, ray)), 1));
     }
 }

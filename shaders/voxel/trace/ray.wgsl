@@ -76,9 +76,10 @@ fn voxel_beyond(ray: Rising, voxel: vec3i, end: vec3i, distances: vec3f) -> vec3
     return select(clamp(voxel_on(ray, distance), voxel, end - 1), end, distances == vec3f(distance));
 }
 
-// The hit on a voxel that the ray is known to reach. It depends only on the voxel, not on how that was found.
-fn hit_on(ray: Rising, voxel: vec3i, steps: u32) -> Hit {
-    let distances = crossings(ray, voxel);
+// The hit on an aligned cube that the ray is known to come into at `voxel`. The face is that of the cube: far away,
+// rounding moves a ray by a good part of one voxel.
+fn hit_on(ray: Rising, voxel: vec3i, width: i32, steps: u32) -> Hit {
+    let distances = crossings(ray, voxel & vec3i(-width));
     let distance = largest(distances);
     let axis = select(select(2u, 1u, distances.y == distance), 0u, distances.x == distance);
     let face = axis + select(0, FACING_BACK, ray.mirror[axis] == 0);

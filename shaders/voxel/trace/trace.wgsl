@@ -62,6 +62,11 @@ fn group_is_empty(occupied: Mask, cell: u32) -> bool {
     return (bits_from(occupied, cell & FIRST_OF_GROUP) & GROUP_CELLS) == 0;
 }
 
+// The level modulo 3 of a node whose cells are 1 << shift wide.
+fn ancestor_place(shift: u32) -> u32 {
+    return (0x924924u >> shift) & 3;
+}
+
 // The first voxel between two distances. Each round of the loop goes down one level, across one empty cell, or both:
 // threads that run in step then wait less for each other than with a loop for each.
 fn trace(original: Ray, start: f32, end: f32) -> Hit {
@@ -82,10 +87,12 @@ fn trace(original: Ray, start: f32, end: f32) -> Hit {
     var shift = top;
     var node = grid;
     var cell = 0u;
-    // Its ancestors of levels 1 to 3. A ray that leaves them all, which is rare, starts again from the grid.
-    var level_1 = grid;
-    var level_2 = grid;
-    var level_3 = grid;
+    // Three of its ancestors, up to the one whose cells are 1 << kept wide. A ray that leaves them all, which is rare,
+    // starts again from the grid.
+    var ancestor_0 = grid;
+    var ancestor_1 = grid;
+    var ancestor_2 = grid;
+    var kept = 0u;
     var reachable = NO_CELLS;
     var reach = NO_CELLS;
     if direction_masks {
@@ -104,9 +111,10 @@ fn trace(original: Ray, start: f32, end: f32) -> Hit {
             if child == SOLID {
                 break;
             }
-            level_1 = pick(level_1, node, shift == 2);
-            level_2 = pick(level_2, node, shift == 4);
-            level_3 = pick(level_3, node, shift == 6);
+            ancestor_0 = pick(ancestor_0, node, ancestor_place(shift) == 0);
+            ancestor_1 = pick(ancestor_1, node, ancestor_place(shift) == 1);
+            ancestor_2 = pick(ancestor_2, node, ancestor_place(shift) == 2);
+            kept = select(min(kept, shift + 4), top - 2, shift == top);
             shift -= 2;
             node = enter(node, child);
             cell = map_position(unpack_frame(node.frame), position_of(voxel, shift));
@@ -134,11 +142,13 @@ fn trace(original: Ray, start: f32, end: f32) -> Hit {
         // The highest bit that changed says which ancestor the ray is still in.
         let moved = changed.x | changed.y | changed.z;
         let leaves = (moved >> shift) >= 4;
-        let up = select(select(select(top, min(6, top), moved < 256), min(4, top), moved < 64), 2, moved < 16);
+        let within = shift + 2 + select(0u, 2u, (moved >> shift) >= 16) + select(0u, 2u, (moved >> shift) >= 64);
+        let up = select(top, within, within <= kept && (moved >> within) < 4);
+        let ancestor = pick(pick(ancestor_0, ancestor_1, ancestor_place(up) == 1), ancestor_2, ancestor_place(up) == 2);
         shift = select(shift, up, leaves);
-        node = pick(node, pick(pick(pick(level_1, level_2, up == 4), level_3, up == 6), grid, up == top), leaves);
+        node = pick(node, pick(ancestor, grid, up == top), leaves);
         reachable = select(reachable, ALL_CELLS, leaves);
         cell = map_position(unpack_frame(node.frame), position_of(voxel, shift));
     }
-    return hit_on(ray, voxel, steps);
+    return hit_on(ray, voxel, 1 << shift, steps);
 }

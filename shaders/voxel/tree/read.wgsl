@@ -105,11 +105,19 @@ fn sample_voxel(voxel: vec3i) -> Sample {
     return Sample(only_material(cube.materials), 1 << (2 * level));
 }
 
-// The material of a voxel that is known to be there. It stops as soon as all below is of one.
+// The material of a voxel that a cast has hit. It stops as soon as all below is of one. For air, which the y-buffer hits
+// under an overhang, it is that of something near, and above if it can be.
 fn material_of(voxel: vec3i) -> u32 {
     var cube = root_at(voxel);
     for (var level = roots.window.levels; level > 0 && materials_address(cube.materials) != 0; level--) {
-        cube = child_cube(cube, level - 1, cell_of(voxel, level - 1));
+        let occupied = occupied_cells(cube.geometry);
+        let cell = cell_of(voxel, level - 1);
+        let from_here_up = occupied & (select(Mask(1, 0), Mask(0, 1), cell >= 32) * ((0x1111u >> (cell & 12)) << (cell & 31)));
+        let nearest = first_cell(select(from_here_up, occupied, is_empty(from_here_up)));
+        cube.materials = child_materials(cube.materials, cell_rank(occupied, nearest));
+        if level > 1 {
+            cube.geometry = child_geometry(cube.geometry, nearest);
+        }
     }
     return only_material(cube.materials);
 }

@@ -3,6 +3,7 @@
 // `draft` has all edits that were applied. `roots`, which rays read, follows it only at the end of an edit, so that
 // one that takes several frames shows whole, or can be taken back.
 
+#import "../tree/changes.wgsl"
 #import "edits.wgsl"
 #import "work.wgsl"
 
@@ -10,11 +11,14 @@ struct Params {
     levels: u32,
     edit_count: u32,
     brick_count: u32,
+    // How many `grown` has room for.
+    chunks: u32,
 }
 
 var<uniform> params: Params;
 var<storage, read_write> draft: Roots;
 var<storage, read_write> roots: Roots;
+var<storage, read_write> changes: Changes;
 
 fn join(low: ptr<function, vec3i>, high: ptr<function, vec3i>, edit: Edit) {
     if all(edit.low < edit.high) {
@@ -24,7 +28,7 @@ fn join(low: ptr<function, vec3i>, high: ptr<function, vec3i>, edit: Edit) {
     }
 }
 
-// Reads `edits` and `draft`, and starts `state.batch`.
+// Reads `edits` and `draft`, starts `state.batch`, and adds to `changes`.
 @compute @workgroup_size(1)
 fn open() {
     let first = edits[0];
@@ -52,10 +56,17 @@ fn open() {
     var high = window.high;
     for (var index = 0u; index < params.edit_count; index++) {
         let edit = edits[index];
-        if edit.shape == BRICK && (edit.detail >= params.brick_count || bricks[edit.detail].number != edit.number) {
+        if has_bricks(edit) && (edit.detail >= params.brick_count || bricks[edit.detail].number != edit.number) {
             fail(OUT_OF_ORDER);
         }
+        if edit.shape == CHUNK && index >= params.chunks {
+            fail(TOO_MUCH_WORK);
+        }
         join(&touched_low, &touched_high, edit);
+        if all(edit.low < edit.high) {
+            changes.boxes[changes.drafted % KEPT_CHANGES] = Box(edit.low, edit.high);
+            changes.drafted++;
+        }
         if edit.action == PLACE {
             join(&low, &high, edit);
         }
@@ -69,6 +80,7 @@ fn open() {
     state.batch.window = window;
     state.batch.item_ends = array<u32, MAX_LEVELS + 1>();
     atomicStore(&state.batch.items, 0);
+    atomicStore(&state.batch.grown_items, 0);
     // Word 0 would mean no candidate.
     atomicStore(&state.batch.scratch_words, 1);
     state.collector.dirty |= state.batch.live;
@@ -90,6 +102,7 @@ fn commit(@builtin(global_invocation_id) id: vec3u) {
         draft.window = state.batch.window;
         if last.commit != 0 {
             roots.window = state.batch.window;
+            changes.shown = changes.drafted;
         }
     }
 }

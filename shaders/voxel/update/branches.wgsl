@@ -103,5 +103,5 @@ fn build_branches(@builtin(global_invocation_id) id: vec3u) {
         occupied |= select(NO_CELLS, only_cell(cell), cube.geometry != EMPTY);
         mixed |= select(NO_CELLS, only_cell(cell), geometry_address(cube.geometry) != 0);
     }
-    items[index].drafts = array(draft_branch(occupied, mixed), draft_materials(occupied));
+    items[index].drafts = array(draft_branch(occupied, mixed), draft_materials(occupied, at.level));
 }

@@ -52,7 +52,10 @@ fn start_next_phase() {
             state.hole_words = 0;
             atomicStore(&state.hole_words_taken, 0);
         }
-        case FINDING_HOLES: { collector.phase = IDLE; }
+        case FINDING_HOLES: {
+            collector.phase = IDLE;
+            collector.collections++;
+        }
         default: { collector.phase++; }
     }
 }

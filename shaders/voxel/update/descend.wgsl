@@ -4,6 +4,7 @@
 
 #import "../tree/read.wgsl"
 #import "edits.wgsl"
+#import "grown.wgsl"
 #import "work.wgsl"
 
 struct Params {
@@ -13,15 +14,32 @@ struct Params {
 var<uniform> params: Params;
 var<storage> draft: Roots;
 // Workgroups: one for each item, and one for each `ITEM_GROUP` of them.
-var<storage, read_write> groups: array<array<array<u32, 4>, 2>, MAX_LEVELS>;
+var<storage, read_write> groups: array<array<array<u32, 4>, 2>, GROWN + 1>;
+
+// Whether the world has chunks. Without them `grown` is never read.
+override streamed: bool = false;
 
 // Runs the edits from `first` to `last` over a cube, for as long as that needs no look inside it.
 fn visit(slot: u32, corner: vec3i, width: i32, before: Cube, first: u32, last: u32) {
     var item = Item(corner, slot, before, 0, 0, array<Draft, 2>());
     var inside = false;
+    var grown_edit = NO_ITEM;
     for (var index = first; index <= last; index++) {
         let edit = edits[index];
         let covered = coverage(edit, corner, width);
+        if streamed && edit.shape == CHUNK {
+            let part = part_of_chunk(index, chunk_of(edit), covered, corner, width);
+            if part.covered == COVERS {
+                item.before = Cube(select(SOLID, EMPTY, part.material == 0), all_of(part.material));
+                inside = false;
+            } else if part.covered == TOUCHES {
+                item.first_edit = select(index, item.first_edit, inside && !part.is_node);
+                item.last_edit = index;
+                inside = true;
+                grown_edit = select(grown_edit, index, part.is_node);
+            }
+            continue;
+        }
         let materials = all_of(edit.material);
         let to_nothing = item.before.geometry == EMPTY && edit.action != PLACE;
         let filled = edit.action == PAINT || item.before.geometry == SOLID;
@@ -41,7 +59,12 @@ fn visit(slot: u32, corner: vec3i, width: i32, before: Cube, first: u32, last: u
         }
     }
     slots[slot] = item.before;
-    if inside {
+    if inside && item.first_edit == grown_edit && item.last_edit == grown_edit {
+        let index = atomicAdd(&state.batch.grown_items, 1);
+        if index < arrayLength(&items) {
+            items[arrayLength(&items) - 1 - index] = item;
+        }
+    } else if inside {
         let index = atomicAdd(&state.batch.items, 1);
         if index < arrayLength(&items) {
             items[index] = item;
@@ -80,12 +103,14 @@ fn visit_roots(@builtin(global_invocation_id) id: vec3u) {
 @compute @workgroup_size(1)
 fn count_items() {
     let end = atomicLoad(&state.batch.items);
-    if batch_goes_on() && (end > arrayLength(&items) || (at.level > 0 && first_slot(end) > arrayLength(&slots))) {
+    let grown_items = atomicLoad(&state.batch.grown_items);
+    if batch_goes_on() && (end + grown_items > arrayLength(&items) || (at.level > 0 && first_slot(end) > arrayLength(&slots))) {
         fail(TOO_MUCH_WORK);
     }
     state.batch.item_ends[at.level] = end;
     let count = select(0, end - state.batch.item_ends[at.level + 1], batch_goes_on());
     groups[at.level] = array(array(select(0, count, at.level > 0), 1, 1, 0), array((count + ITEM_GROUP - 1) / ITEM_GROUP, 1, 1, 0));
+    groups[GROWN][1] = array(select(0, (grown_items + ITEM_GROUP - 1) / ITEM_GROUP, batch_goes_on()), 1, 1, 0);
 }
 
 @compute @workgroup_size(64)

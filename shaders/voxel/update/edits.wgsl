@@ -22,7 +22,7 @@ fn coverage(edit: Edit, corner: vec3i, width: i32) -> u32 {
     }
     let whole = all(high - low == vec3i(width));
     if edit.shape != SPHERE {
-        return select(TOUCHES, COVERS, whole && edit.shape == BOX);
+        return select(TOUCHES, COVERS, whole && edit.shape != BRICK);
     }
     if length_squared(clamp(edit.origin, low, high - 1) - edit.origin) > edit.detail {
         return MISSES;

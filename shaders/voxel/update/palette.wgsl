@@ -25,7 +25,7 @@ fn put_bits(writer: ptr<function, BitWriter>, bits: u32, count: u32) {
 }
 
 // Leaves each occupied cell's index in `cell_materials`.
-fn draft_materials(occupied: Mask) -> Draft {
+fn draft_materials(occupied: Mask, level: u32) -> Draft {
     var palette = Palette(0, cell_count(occupied), 0);
     var all_bits = 0u;
     // Neighbours are mostly alike, so the last entry is tried first.
@@ -46,7 +46,7 @@ fn draft_materials(occupied: Mask) -> Draft {
         return Draft(0, last);
     }
     palette.entry_bits = bits_for(all_bits);
-    let candidate = new_candidate(OF_MATERIALS | at.level, palette_words(palette));
+    let candidate = new_candidate(OF_MATERIALS | level, palette_words(palette));
     if candidate != 0 {
         var writer = BitWriter(candidate + CANDIDATE_RECORD, pack_palette(palette), PALETTE_HEADER_BITS);
         for (entry = 0; entry < palette.entries; entry++) {

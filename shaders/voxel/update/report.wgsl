@@ -29,6 +29,7 @@ fn write_report() {
         state.applied,
         atomicLoad(&state.faults),
         u32(state.collector.phase == IDLE && state.collector.dirty == 0),
+        state.collector.collections,
         atomicLoad(&state.tallies[0].nodes),
         4 * words.x,
         atomicLoad(&state.tallies[1].nodes),

@@ -3,7 +3,7 @@
 #import "../tree/layout.wgsl"
 #import "wire.wgsl"
 
-const MAX_LEVELS = 8u;
+const MAX_LEVELS = 10u;
 
 // So that no record has address 0, which means none. They stay zero, and so read as an empty node.
 const RESERVED_WORDS = 4u;
@@ -18,6 +18,8 @@ struct Batch {
     // The window as it will be after them.
     window: Window,
     items: atomic<u32>,
+    // Those that come whole from a chunk, whatever their level. They stand at the far end of the list.
+    grown_items: atomic<u32>,
     scratch_words: atomic<u32>,
     // The items of level n run from `item_ends[n + 1]` up to `item_ends[n]`.
     item_ends: array<u32, MAX_LEVELS + 1>,
@@ -58,6 +60,7 @@ struct Collector {
     limit: u32,
     // Something may have become garbage since the last collection started.
     dirty: u32,
+    collections: u32,
 }
 
 struct State {

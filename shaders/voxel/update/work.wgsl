@@ -57,8 +57,14 @@ var<uniform> at: Level;
 
 const NO_ITEM = 0xffffffffu;
 
+// Stands for a level in the passes that work on the grown items.
+const GROWN = MAX_LEVELS;
+
 // The item of this pass's level that a thread is for.
 fn item_of(thread: u32) -> u32 {
+    if at.level == GROWN {
+        return select(NO_ITEM, arrayLength(&items) - 1 - thread, thread < atomicLoad(&state.batch.grown_items) && batch_goes_on());
+    }
     let item = state.batch.item_ends[at.level + 1] + thread;
     return select(NO_ITEM, item, item < state.batch.item_ends[at.level] && batch_goes_on());
 }

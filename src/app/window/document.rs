@@ -4,15 +4,22 @@ use std::path::{Path, PathBuf};
 
 use super::backup::Backup;
 use crate::app::args::{Heightmap, has_extension};
+use crate::app::opening::{Opened, scene_to_place};
 use crate::app::render::free_path;
 use crate::schedule::desc::Bytes;
-use crate::voxel::{Region, World};
+use crate::voxel::{Region, Scene, World};
 use crate::{Diagnostic, Job};
 
 /// What the user wants that would end the world.
 pub(super) enum Leave {
     Close,
-    Open(Box<World>, PathBuf),
+    Open(Box<Opened>, PathBuf),
+}
+
+/// What a dropped file has become.
+enum Dropped {
+    Opened(Box<Opened>),
+    ToPlace(Scene),
 }
 
 pub(super) struct Document {
@@ -22,7 +29,11 @@ pub(super) struct Document {
     own: Option<PathBuf>,
     backup: Backup,
     export: Option<Region>,
-    opening: Option<(PathBuf, Job<Result<World, Diagnostic>>)>,
+    opening: Option<(PathBuf, Job<Result<Dropped, Diagnostic>>)>,
+    /// A dropped scene is to be set down in the world, and not to replace it.
+    places: bool,
+    /// One that has been read for that.
+    pub to_place: Option<Scene>,
     leaving: Option<Leave>,
     /// What became of the last thing tried, and whether it failed.
     outcome: Option<(String, bool)>,
@@ -39,15 +50,22 @@ impl Document {
             backup: Backup::default(),
             export: None,
             opening: None,
+            places: false,
+            to_place: None,
             leaving: None,
             outcome: None,
         }
     }
 
     /// Reads a file beside the frames. The world is asked about only once the file is known to be good.
-    pub fn open(&mut self, path: PathBuf) {
+    pub fn open(&mut self, path: PathBuf, fov: f64, size: [u32; 2]) {
         self.outcome = Some((format!("opening {}", path.display()), false));
-        self.opening = Some((path.clone(), Job::spawn(async move || Heightmap::default().open(&path))));
+        let (places, name) = (self.places, path.clone());
+        let read = async move || match places {
+            true => scene_to_place(&path).map(Dropped::ToPlace),
+            false => Ok(Dropped::Opened(Opened::framed(Heightmap::default().open(&path)?, fov, size).into())),
+        };
+        self.opening = Some((name, Job::spawn(read)));
     }
 
     pub fn close(&mut self) {
@@ -96,7 +114,7 @@ impl Document {
                 });
             }
             self.export = Some(region).filter(|region| *region != world.bounds());
-            if ui.button("export .vox").clicked() {
+            if ui.button(if world.is_endless() { "export the edits as .vox" } else { "export .vox" }).clicked() {
                 let path = free_path(&Path::new(&self.name).with_extension("vox"));
                 self.finish(world.export_vox(region, &path).map(|()| format!("exported {}", path.display())));
             }
@@ -106,6 +124,7 @@ impl Document {
         ui.weak(format!(
             "{geometry} of geometry, {materials} of materials{edits}\nDrop a scene or a graph here to open it"
         ));
+        ui.checkbox(&mut self.places, "place dropped scenes in this world");
     }
 
     /// Draws what must be seen even with the panel hidden. Returns what the user has decided to do, once it loses nothing.
@@ -113,7 +132,11 @@ impl Document {
         if let Some(opened) = self.opening.as_mut().and_then(|(_, job)| job.poll()) {
             let (path, _) = self.opening.take()?;
             match opened.unwrap_or_else(|panic| Err(Diagnostic::in_file(&path, panic))) {
-                Ok(world) => (self.leaving, self.outcome) = (Some(Leave::Open(world.into(), path)), None),
+                Ok(Dropped::Opened(opened)) => (self.leaving, self.outcome) = (Some(Leave::Open(opened, path)), None),
+                Ok(Dropped::ToPlace(scene)) => {
+                    (self.to_place, self.outcome) =
+                        (Some(scene), Some(("click where it is to stand".to_owned(), false)));
+                }
                 Err(error) => self.fail(&error),
             }
         }

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, IVec3};
 
-use crate::voxel::{Action, Edit, Hit, Material, Region, Shape, World};
+use crate::voxel::{Action, Edit, Hit, Material, Region, Scene, Shape, World};
 use crate::{Camera, Diagnostic};
 
 /// How far the pointer must move in a stroke, in points, before the next dab.
@@ -14,6 +14,8 @@ enum Tool {
     Brush(Action),
     /// Takes the brush's material from the world.
     Sample,
+    /// Sets `stamp` down, once.
+    Stamp,
 }
 
 const TOOLS: [(Tool, &str, egui::Key); 5] = [
@@ -33,6 +35,7 @@ pub(super) struct Editor {
     /// 0 is one voxel.
     radius: i32,
     material: Material,
+    stamp: Option<Scene>,
     /// The rays that have been asked about, and whether each is to get a dab.
     asked: Vec<(u32, Ray, bool)>,
     /// The last answer. The ray under the pointer is traced in every frame, so a click seldom has to wait for one.
@@ -50,6 +53,7 @@ impl Default for Editor {
             round: true,
             radius: 3,
             material,
+            stamp: None,
             asked,
             under_pointer: None,
             last_dab: egui::Pos2::ZERO,
@@ -62,6 +66,11 @@ impl Editor {
     /// Whether the left button is the camera's.
     pub fn orbits(&self) -> bool {
         self.tool == Tool::Orbit
+    }
+
+    /// The next click places this scene.
+    pub fn hold(&mut self, scene: Scene) {
+        (self.tool, self.stamp) = (Tool::Stamp, Some(scene));
     }
 
     /// Forgets what it knew of the last world.
@@ -159,7 +168,7 @@ impl Editor {
         self.asked.push((world.pick(ray.0, ray.1), ray, dab));
 
         if let Some((_, Some(hit))) = self.under_pointer {
-            let radius = if self.tool == Tool::Sample { 0.5 } else { self.radius as f32 + 0.5 };
+            let radius = if let Tool::Brush(_) = self.tool { self.radius as f32 + 0.5 } else { 0.5 };
             let stroke = egui::Stroke::new(1.5, egui::Color32::WHITE);
             picture.ctx.layer_painter(picture.layer_id).with_clip_rect(picture.rect).circle_stroke(
                 at,
@@ -185,13 +194,19 @@ impl Editor {
     }
 
     fn dab(&mut self, ray: Ray, hit: Option<Hit>, world: &mut World) -> Result<(), Diagnostic> {
-        let (action, centre) = match (self.tool, hit, on_floor(ray, world.bounds())) {
+        let (action, centre) = match (self.tool, hit, on_floor(ray, world.bounds()).filter(|_| !world.is_endless())) {
             (Tool::Brush(Action::Place), Some(hit), _) => (Action::Place, hit.voxel + hit.normal),
             (Tool::Brush(action), Some(hit), _) => (action, hit.voxel),
             (Tool::Brush(Action::Place), None, Some(floor)) => (Action::Place, floor),
             (Tool::Sample, Some(hit), _) => {
                 self.material = world.materials().get(hit.material as usize).copied().unwrap_or(self.material);
                 return Ok(());
+            }
+            (Tool::Stamp, hit, floor) => {
+                let Some(foot) = hit.map(|hit| hit.voxel + hit.normal).or(floor) else { return Ok(()) };
+                self.tool = Tool::Orbit;
+                let place = |scene: Scene| world.place(&scene, foot - scene.bounds().size().with_y(0) / 2);
+                return self.stamp.take().map_or(Ok(()), place);
             }
             _ => return Ok(()),
         };

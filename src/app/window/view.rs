@@ -1,7 +1,8 @@
 //! An open window, frame by frame.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use winit::event::WindowEvent;
 use winit::window::Window;
@@ -11,11 +12,12 @@ use super::editor::Editor;
 use super::input::{self, Navigator};
 use super::screen::{Overlay, Screen};
 use crate::app::args::{Run, has_extension};
+use crate::app::opening::Opened;
 use crate::app::report::{self, Failure};
 use crate::app::session::{LIVE_FRAME_LIMIT, Session};
 use crate::debugger::Debugger;
 use crate::voxel::{GRAPH, World};
-use crate::{Diagnostic, Event, GpuError};
+use crate::{Diagnostic, Event, GpuError, Job};
 
 /// The pause between frames that nothing else paces, as when the window is hidden or has no graph.
 const IDLE: Duration = Duration::from_millis(15);
@@ -26,6 +28,10 @@ pub(super) struct View {
     window: Arc<Window>,
     egui: egui_winit::State,
     session: Session,
+    /// The command line's world, while it is being read.
+    opening: Option<Job<Result<Option<Opened>, Failure>>>,
+    /// How long the last frame took.
+    frame_time: Duration,
     native_limits: bool,
     debugger: Debugger,
     navigator: Navigator,
@@ -61,7 +67,11 @@ impl View {
     pub fn new(window: Arc<Window>, run: &Run) -> Result<Self, Failure> {
         let (mut screen, size) = (None, window.inner_size());
         let gpu = || Screen::new(&window, run.native_limits).map(|(made, gpu)| (screen = Some(made), gpu).1);
-        let session = Session::new(run, LIVE_FRAME_LIMIT, |options| options.size(size.width, size.height), gpu)?;
+        let mut named = run.clone();
+        named.settings.size = Some(size.into());
+        let opening = Some(Job::spawn(async move || Opened::by(&named)));
+        let mut session = Session::new(run, LIVE_FRAME_LIMIT, |options| options.size(size.width, size.height), gpu)?;
+        session.suits_adapter = true;
         let navigator = Navigator::new(session.runner.camera, session.focus);
         window.request_redraw();
         let (egui, debugger) = (new_egui(&window), Debugger::default());
@@ -70,6 +80,8 @@ impl View {
             egui,
             window,
             session,
+            opening,
+            frame_time: Duration::ZERO,
             native_limits: run.native_limits,
             debugger,
             navigator,
@@ -91,7 +103,9 @@ impl View {
         match event {
             WindowEvent::CloseRequested => self.close(),
             WindowEvent::DroppedFile(path) if has_extension(path, "ron") => self.session.run_graph(path),
-            WindowEvent::DroppedFile(path) => self.document.open(path.clone()),
+            WindowEvent::DroppedFile(path) => {
+                self.document.open(path.clone(), self.session.runner.camera.fov, self.session.runner.size())
+            }
             WindowEvent::RedrawRequested => {
                 match self.redraw() {
                     Err(Failure::Gpu(cause)) => self.recover(&cause)?,
@@ -125,16 +139,52 @@ impl View {
         let mut overlay =
             Overlay { primitives, textures: output.textures_delta, pixels_per_point: output.pixels_per_point };
 
-        self.update_world();
-        let [width, height] = size.map(|side| ((side as f32 * self.scale()).round() as u32).max(1));
-        self.session.runner.resize(width, height);
-        self.session.frame().inspect_err(|_| overlay.textures.clear())?;
+        self.frame(size).inspect_err(|_| overlay.textures.clear())?;
         self.tell_events();
         let Some(screen) = &mut self.screen else { return Ok(()) };
         if !screen.draw(&self.session.gpu, size, &mut self.session.runner, overlay)? || !self.session.runner.is_ready()
         {
             std::thread::sleep(IDLE);
         }
+        Ok(())
+    }
+
+    fn frame(&mut self, window: [u32; 2]) -> Result<(), Failure> {
+        /// Loading gets this long between two frames of a software adapter, or as long as one of those takes.
+        const HURRY: RangeInclusive<Duration> = Duration::from_millis(50)..=Duration::from_millis(400);
+        if let Some(opened) = self.opening.as_mut().and_then(Job::poll) {
+            self.opening = None;
+            opened.map_err(Diagnostic::new)??.into_iter().for_each(|opened| self.session.show(opened));
+        }
+        // The graph has nothing to show yet, and must not be given the endless world meanwhile.
+        if self.opening.is_some() {
+            self.session.runner.poll();
+            std::thread::sleep(IDLE);
+            return Ok(());
+        }
+        self.meet_graph();
+        let [width, height] = window.map(|side| ((side as f32 * self.scale()).round() as u32).max(1));
+        self.session.runner.resize(width, height);
+        self.session.runner.poll();
+        let mut result = self.session.update_world().map_err(Failure::from);
+        // A world may have asked for other pipelines. A first frame without them would only compile ones to throw away.
+        self.session.runner.poll();
+        if result.is_ok() && self.session.runner.frames() == 0 && self.session.runner.is_compiling() {
+            std::thread::sleep(IDLE);
+            return Ok(());
+        }
+        if result.is_ok() && self.session.gpu.is_software() {
+            result = self.session.hurry(self.frame_time.clamp(*HURRY.start(), *HURRY.end()));
+        }
+        match result {
+            Err(Failure::Input(errors)) => errors.iter().for_each(|error| self.document.fail(error)),
+            other => other?,
+        }
+        let refusals = self.session.world.iter_mut().flat_map(World::take_refusals);
+        refusals.for_each(|refusal| self.document.fail(&Diagnostic::new(refusal.message)));
+        let start = Instant::now();
+        self.session.frame()?;
+        self.frame_time = start.elapsed();
         Ok(())
     }
 
@@ -146,18 +196,10 @@ impl View {
         self.scale.unwrap_or(if self.voxels == Some(true) && self.session.gpu.is_software() { fitting } else { 1.0 })
     }
 
-    fn update_world(&mut self) {
-        // A graph that has just come in decides what there is to see, before its first frame is recorded.
+    /// A graph that has just come in decides what there is to see, before its first frame is recorded.
+    fn meet_graph(&mut self) {
         self.session.runner.poll();
-        let result = self.session.update_world();
-        let refusals = self
-            .session
-            .world
-            .iter_mut()
-            .flat_map(World::take_refusals)
-            .map(|refusal| Diagnostic::new(refusal.message));
-        result.err().into_iter().chain(refusals).for_each(|error| self.document.fail(&error));
-
+        self.session.ensure_world();
         let voxels = self.session.draws_voxels();
         if self.session.runner.is_ready() && self.voxels != Some(voxels) {
             if self.voxels.replace(voxels).is_some() {
@@ -213,10 +255,14 @@ impl View {
         {
             self.document.fail(&error);
         }
+        self.document.to_place.take().into_iter().for_each(|scene| self.editor.hold(scene));
+        if self.opening.is_some() {
+            ui.put(picture.rect, egui::Spinner::new().size(32.0));
+        }
         match self.document.overlay(ui.ctx(), world.as_mut()) {
             Some(Leave::Close) => self.closed = true,
-            Some(Leave::Open(world, path)) => {
-                self.session.show(*world);
+            Some(Leave::Open(opened, path)) => {
+                self.session.show(*opened);
                 self.editor.change_world();
                 self.document.end(None);
                 (self.document, self.navigator) =

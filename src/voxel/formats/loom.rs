@@ -8,15 +8,25 @@ use bytemuck::Pod;
 use glam::IVec3;
 
 use super::reader::{Read, Reader, gunzip};
+use crate::voxel::detail::TERRAIN_MATERIALS;
 use crate::voxel::heights::Heights;
 use crate::voxel::scene::{BRICK, BRICK_VOXELS, Body, checked_materials, checked_size};
-use crate::voxel::{AIR, Action, Edit, Region, Scene, Shape, Voxels, World};
+use crate::voxel::world::Base;
+use crate::voxel::{AIR, Action, Edit, Material, MaterialId, Region, Scene, Shape, Source, Voxels, World};
 
 const SIGNATURE: &[u8] = b"FRAMELOOM WORLD\n";
 const VERSION: u32 = 1;
 const MAX_BYTES: u64 = (2 << 30) - 1;
 
 const ACTIONS: [Action; 3] = [Action::Place, Action::Erase, Action::Paint];
+
+/// What lies under the journal.
+mod kind {
+    pub const BRICKS: u8 = 0;
+    pub const HEIGHTS: u8 = 1;
+    pub const TERRAIN: u8 = 2;
+    pub const SOURCE: u8 = 3;
+}
 
 #[derive(Default)]
 struct Writer(Vec<u8>);
@@ -41,6 +51,20 @@ impl Writer {
         self.value([voxels.region.min, voxels.region.max]).values(&voxels.materials)
     }
 
+    fn scene(&mut self, scene: &Scene) {
+        match &scene.body {
+            Body::Bricks(bricks) => {
+                let mut bricks: Vec<_> = bricks.values().collect();
+                bricks.sort_by_key(|brick| brick.region.min.to_array());
+                self.value(kind::BRICKS).value(scene.size).list(&bricks, |out, brick| _ = out.voxels(brick));
+            }
+            Body::Heights(heights) => {
+                self.value(kind::HEIGHTS).value(heights.width as u32).values(&heights.heights).values(&heights.skins);
+                self.list(&heights.layers, |out, (start, material)| _ = out.value(*start).value(*material));
+            }
+        }
+    }
+
     fn edit(&mut self, edit: &Edit) {
         self.value(edit.action as u8);
         match &edit.shape {
@@ -56,16 +80,10 @@ impl Writer {
 pub(super) fn write(world: &World) -> Read<Vec<u8>> {
     let mut out = Writer::default();
     out.values(&world.materials);
-    match &world.scene.body {
-        Body::Bricks(bricks) => {
-            let mut bricks: Vec<_> = bricks.values().collect();
-            bricks.sort_by_key(|brick| brick.region.min.to_array());
-            out.value(0u8).value(world.scene.size).list(&bricks, |out, brick| _ = out.voxels(brick));
-        }
-        Body::Heights(heights) => {
-            out.value(1u8).value(heights.width as u32).values(&heights.heights).values(&heights.skins);
-            out.list(&heights.layers, |out, (start, material)| _ = out.value(*start).value(*material));
-        }
+    match &world.base {
+        Base::Scene(scene) => out.scene(scene),
+        Base::Terrain => _ = out.value(kind::TERRAIN),
+        Base::Source { own_materials, .. } => _ = out.value(kind::SOURCE).value(*own_materials as u32),
     }
     let steps: Vec<Vec<&Edit>> = world
         .journal
@@ -81,7 +99,7 @@ pub(super) fn write(world: &World) -> Read<Vec<u8>> {
     file.write_all(&out.0).and_then(|()| file.finish()).map_err(|error| error.to_string())
 }
 
-pub(super) fn read(bytes: &[u8]) -> Read<World> {
+pub(super) fn read(bytes: &[u8], source: Option<Arc<dyn Source>>) -> Read<World> {
     let mut file = Reader(bytes);
     if !SIGNATURE.starts_with(&bytes[..bytes.len().min(SIGNATURE.len())]) {
         return Err("it is not a Frameloom world".to_owned());
@@ -93,21 +111,44 @@ pub(super) fn read(bytes: &[u8]) -> Read<World> {
     }
     let contents = gunzip(file.0, MAX_BYTES)?;
     let input = &mut Reader(&contents);
-    let mut world = World::new(scene(input)?);
+    let materials = checked_materials(input.values()?, AIR)?;
+    // A source may have more materials than it had, or fewer, and those of the edits follow its own.
+    let (mut world, first_moved) = match (input.value()?, source) {
+        (kind::SOURCE, Some(source)) => {
+            let (mut world, then) = (World::streamed(source).map_err(|error| error.message())?, input.count()?);
+            let added = materials.get(then..).filter(|_| then > 0).ok_or("it lacks the materials of its source")?;
+            world.materials = checked_materials([&world.materials, added].concat(), AIR)?;
+            (world, then)
+        }
+        (kind::SOURCE, None) => {
+            return Err("it holds edits to a program's own source, and only that program can open it".to_owned());
+        }
+        (_, Some(_)) => return Err("it was not saved from a world with a source".to_owned()),
+        (kind::TERRAIN, None) if materials.len() < TERRAIN_MATERIALS => {
+            return Err("it lacks the materials of the terrain".to_owned());
+        }
+        (kind::TERRAIN, None) => (World::on(materials, Region::default(), Base::Terrain), TERRAIN_MATERIALS),
+        (kind, None) => (World::new(scene(input, kind, materials)?), 1),
+    };
+    let own = world.base.own_materials();
+    let moved = |id: MaterialId| match usize::from(id).checked_sub(first_moved) {
+        Some(place) => (own + place).min(MaterialId::MAX.into()) as MaterialId,
+        None => id.min((own - 1) as MaterialId),
+    };
     for edits in input.list(|input| {
         Some(input.list(edit)?).filter(|edits| !edits.is_empty()).ok_or("a step of its journal is empty".to_owned())
     })? {
-        world.edit_all(edits).map_err(|error| error.message())?;
+        let edits = edits.into_iter().map(|edit| Edit { shape: edit.shape.recolored(moved), ..edit });
+        world.edit_all(edits.collect()).map_err(|error| error.message())?;
     }
     world.journal.iter_mut().for_each(|entry| entry.applied = true);
     world.saved = world.journal.last().map(|entry| entry.id);
     Ok(world)
 }
 
-fn scene(input: &mut Reader<'_>) -> Read<Scene> {
-    let materials = input.values()?;
-    match input.value::<u8>()? {
-        0 => {
+fn scene(input: &mut Reader<'_>, kind: u8, materials: Vec<Material>) -> Read<Scene> {
+    match kind {
+        kind::BRICKS => {
             let (size, bricks) = (checked_size(input.value::<IVec3>()?.max(IVec3::ZERO))?, input.list(voxels)?);
             let is_brick = |brick: &Voxels| {
                 brick.region == Region::new(brick.region.min & -BRICK, IVec3::splat(BRICK))
@@ -126,7 +167,7 @@ fn scene(input: &mut Reader<'_>) -> Read<Scene> {
                 body: Body::Bricks(bricks.into_iter().map(|brick| (brick.region.min, brick)).collect()),
             })
         }
-        1 => {
+        kind::HEIGHTS => {
             let (width, heights, skins) = (input.count()?, input.values()?, input.values()?);
             Scene::of_heights(
                 materials,

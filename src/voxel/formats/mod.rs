@@ -7,8 +7,9 @@ mod schem;
 mod vox;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::{Region, World};
+use super::{Region, Source, World};
 use crate::source::write_atomically;
 use crate::{Diagnostic, Files};
 
@@ -25,7 +26,7 @@ fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-fn read(files: &Files, path: &Path) -> Result<std::sync::Arc<[u8]>, Diagnostic> {
+fn read(files: &Files, path: &Path) -> Result<Arc<[u8]>, Diagnostic> {
     let bytes = files.read(path).map_err(|error| unreadable(path, error))?;
     if bytes.is_empty() { Err(unreadable(path, "the file is empty")) } else { Ok(bytes) }
 }
@@ -59,7 +60,7 @@ impl World {
             _ if options.height.is_some() || options.colors.is_some() => {
                 Err("it is not a heightmap, so it takes no height and no colours".to_owned())
             }
-            "loom" => loom::read(&bytes),
+            "loom" => loom::read(&bytes, None),
             "vox" => vox::read(&bytes).map(Self::new),
             "schem" => schem::read(&bytes).map(Self::new),
             _ => Err("a scene's name ends in .loom, .vox, .schem, .png, .jpg, .exr or .hdr, and a graph's in .ron"
@@ -68,7 +69,13 @@ impl World {
         world.map_err(|cause| unreadable(path, cause))
     }
 
-    /// Saves the scene and the journal in one `.loom` file, which replaces the old one whole or not at all.
+    /// Opens the `.loom` file of a [streamed](Self::streamed) world, which has its edits and not its source.
+    pub fn open_streamed(files: &Files, path: impl AsRef<Path>, source: Arc<dyn Source>) -> Result<Self, Diagnostic> {
+        let path = path.as_ref();
+        loom::read(&read(files, path)?, Some(source)).map_err(|cause| unreadable(path, cause))
+    }
+
+    /// Saves the journal, and the scene if it has one, in one `.loom` file, which replaces the old one whole or not at all.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<(), Diagnostic> {
         let path = path.as_ref();
         write(

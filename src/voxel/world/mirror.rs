@@ -10,19 +10,39 @@ use crate::voxel::wire::{Link, action};
 use crate::voxel::{Pick, Region, Usage};
 use crate::{Diagnostic, Runner};
 
-const WINDOW: &str = "tree_update/window";
+pub(super) const WINDOW: &str = "tree_update/window";
 
 impl World {
     /// Sends a region anew: nothing, then the scene, then each edit.
     pub(super) fn restore(&mut self, region: Region) {
         let region = region.meet(self.bounds);
         if self.window.is_some() && !region.is_empty() {
-            let nothing =
-                Piece { clip: region, matter: Matter::Plain(0), ..Piece::control(action::ERASE, IVec3::ZERO) };
             let edits = self.journal.iter().flat_map(|entry| entry.pieces(region));
+            // The last piece shows it all, so that must be one which stays one.
+            let (start, end) = (Piece::erase(region), Piece::erase(Region::default()));
             self.stream
-                .add_whole([nothing].into_iter().chain(Piece::of_scene(&self.scene, region)).chain(edits), false);
+                .add_whole([start].into_iter().chain(self.scene_pieces(region)).chain(edits).chain([end]), false);
         }
+    }
+
+    /// A small region is read at once, so that undoing a click shows in the next frame.
+    fn scene_pieces(&self, within: Region) -> Vec<Piece> {
+        const SMALL: u64 = 1 << 20;
+        let Some(scene) = self.base.scene().cloned() else { return Vec::new() };
+        if within.meet(scene.bounds()).volume() > SMALL {
+            return vec![Piece::place(within, Matter::Blocks(self.workers.start(move || Ok(scene.blocks(within))), 0))];
+        }
+        let matter = |clip, material: Option<_>| {
+            material.map_or_else(|| Matter::Dense(scene.voxels(clip).into()), Matter::Plain)
+        };
+        scene.blocks(within).into_iter().map(|(clip, material)| Piece::place(clip, matter(clip, material))).collect()
+    }
+
+    /// Waits until the workers have done all that they were given. A host that renders offline calls it before each
+    /// [`update`](Self::update), so that no round is spent on nothing.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn wait_for_workers(&self, timeout: std::time::Duration) {
+        self.workers.wait(timeout);
     }
 
     /// Asks for the first voxel along a ray. The answer has the number returned, and comes a few frames later.
@@ -43,13 +63,18 @@ impl World {
         std::mem::take(&mut self.refusals)
     }
 
-    /// Whether the tree is known to hold the whole world.
+    /// Whether the tree is known to hold the whole world, in all the detail that the last update's camera needs.
     pub fn is_in_step(&self) -> bool {
-        self.window.is_some() && self.past_budget.is_none() && self.stream.waiting() == 0
+        self.window.is_some()
+            && self.past_budget.is_none()
+            && self.stream.waiting() == 0
+            && self.detail.as_ref().is_none_or(|detail| detail.is_settled())
     }
 
-    /// Fails for as long as the world as a whole does not fit the budget. [`update`](Self::update) says so only once.
-    pub fn check_budget(&self) -> Result<(), Diagnostic> {
+    /// Fails for as long as the world as a whole does not fit the budget, or its source has failed.
+    /// [`update`](Self::update) says so only once.
+    pub fn check(&self) -> Result<(), Diagnostic> {
+        self.detail.as_ref().map_or(Ok(()), |detail| detail.check())?;
         let Some(budget) = self.past_budget else { return Ok(()) };
         let fault =
             format!("the world does not fit the voxel tree's budget of {budget} MiB, so only part of it is shown");
@@ -61,9 +86,16 @@ impl World {
         self.stream.status.applied
     }
 
+    /// How many pieces are on their way to the tree, or still to be sent.
+    pub fn pieces_waiting(&self) -> usize {
+        self.stream.waiting()
+    }
+
     /// How much of the world has reached the tree since that was last empty, from 0 to 1.
     pub fn progress(&self) -> f64 {
-        if self.window.is_some() {
+        if let Some(detail) = &self.detail {
+            detail.progress()
+        } else if self.window.is_some() {
             1.0 - self.stream.waiting().min(self.load) as f64 / self.load.max(1) as f64
         } else {
             0.0
@@ -87,12 +119,17 @@ impl World {
 
     /// Reads the graph's answers and sends it the next changes. With a graph that has no tree it does nothing.
     ///
-    /// An error means that the world as a whole does not fit the budget, or that the graph's inputs have been changed.
+    /// It never waits for a source. An error means that one has failed, that the world as a whole does not fit the
+    /// budget, or that the graph's inputs have been changed.
     pub fn update(&mut self, runner: &mut Runner) -> Result<(), Diagnostic> {
         let Some(mut link) = Link::find(runner) else {
             self.questions.clear();
             return Ok(());
         };
+        if (link.param("endless")? != 0.0) != self.is_endless() {
+            self.window = None;
+            return link.set("endless", f64::from(self.is_endless()));
+        }
         match self.stream.receive(&mut link)? {
             Some(Trouble::Reset) => self.window = None,
             Some(Trouble::Refused(entry)) => self.refuse(entry, link.param("budget_mib")?)?,
@@ -108,14 +145,21 @@ impl World {
         if self.window.is_none_or(|window| f64::from(window.size().x) != link.param(WINDOW).unwrap_or(0.0)) {
             self.start(&mut link)?;
         }
+        let followed = self.follow_camera(&mut link);
+        if !self.is_endless() {
+            let size = self.bounds.size();
+            link.set("extent", (size.x.max(size.z).max(64) as u32).next_power_of_two().into())?;
+        }
         if !self.materials_sent {
             link.runner.write(&link.path("materials"), &self.materials)?;
             self.materials_sent = true;
         }
         if self.window.is_some() {
-            self.stream.send(&mut link, &self.scene)?;
+            self.base.scene().map_or(Ok(()), |scene| self.stream.read_ahead(scene, &self.workers))?;
+            self.load = if self.load > 0 { self.load.max(self.stream.waiting()) } else { 0 };
+            self.stream.send(&mut link)?;
         }
-        self.exchange_picks(&mut link)
+        self.exchange_picks(&mut link).and(followed)
     }
 
     fn exchange_picks(&mut self, link: &mut Link<'_>) -> Result<(), Diagnostic> {
@@ -136,15 +180,20 @@ impl World {
     /// Starts the tree from nothing, once its window is wide enough.
     fn start(&mut self, link: &mut Link<'_>) -> Result<(), Diagnostic> {
         (self.stream, self.window, self.materials_sent) = (Stream::new(), None, false);
+        let before = self.detail.take();
         self.past_budget = None;
         Stream::clear_queues(link);
+        if link.param("streamed")? != 0.0 {
+            return self.start_streaming(link, before);
+        }
+        if self.is_endless() {
+            return Err(Diagnostic::new("this world has no end, so it can be shown only with `streamed` on"));
+        }
         let Some(window) = self.window_of(link.param(WINDOW)? as i32) else {
             return link.set("levels", link.param("levels")? + 1.0);
         };
         self.window = Some(window);
-        self.stream.add(
-            [Piece::control(action::SCROLL, window.min)].into_iter().chain(Piece::of_scene(&self.scene, EVERYWHERE)),
-        );
+        self.stream.add([Piece::control(action::SCROLL, window.min)].into_iter().chain(self.scene_pieces(EVERYWHERE)));
         self.journal.iter().for_each(|entry| self.stream.add_whole(entry.pieces(EVERYWHERE), !entry.applied));
         self.load = self.stream.waiting();
         Ok(())
@@ -154,7 +203,7 @@ impl World {
     /// sixteenth of their width.
     fn window_of(&self, width: i32) -> Option<Region> {
         let step = (width / 16).max(1);
-        let min = ((self.bounds.min + self.bounds.max - width + step) / 2).div_euclid(IVec3::splat(step)) * step;
+        let min = (self.bounds.min + (self.bounds.size() - width + step) / 2).div_euclid(IVec3::splat(step)) * step;
         Some(Region::new(min, IVec3::splat(width))).filter(|window| window.join(self.bounds) == *window)
     }
 
@@ -167,14 +216,18 @@ impl World {
     }
 
     fn refuse(&mut self, entry: Option<u64>, budget: f64) -> Result<(), Diagnostic> {
+        if self.detail.as_mut().is_some_and(|detail| detail.coarsen()) {
+            self.window = None;
+            return Ok(());
+        }
         // An undo needs room for a region as it is and as it was. An empty tree needs room for only one of them.
-        if entry.is_none() && self.load == 0 && self.past_budget.is_none() {
+        if entry.is_none() && self.detail.is_none() && self.load == 0 && self.past_budget.is_none() {
             self.window = None;
             return Ok(());
         }
         let Some(id) = entry else {
             self.past_budget = Some(budget);
-            return self.check_budget();
+            return self.check();
         };
         // If it has been undone meanwhile, the pieces that follow put its region right.
         if let Some(place) = self.journal.iter().position(|entry| entry.id == id) {

@@ -1,28 +1,30 @@
 //! A scene with its edits. This file has the journal, and `mirror` keeps a graph's tree in step with it.
 
+mod base;
 mod framing;
 mod mirror;
+mod placing;
+mod streaming;
 
 use std::sync::Arc;
 
-use glam::IVec3;
-
+use super::detail::{Detail, TERRAIN_MATERIALS};
 use super::pick::Question;
 use super::piece::Piece;
-use super::scene::checked_size;
+use super::scene::{checked_materials, checked_size};
 use super::stream::Stream;
-use super::{Action, Edit, Material, MaterialId, Pick, Region, Scene, Voxels};
+use super::workers::Workers;
+use super::{Action, Edit, Material, MaterialId, Pick, Region, Scene, Source, Voxels};
 use crate::Diagnostic;
+pub(super) use base::Base;
 
-/// No edit reaches further from the origin, so that sums of coordinates fit 32 bits.
-const REACH: i32 = 1 << 29;
 /// The tree visits each, so a box with more would hold up all later edits for a very long time.
 const MAX_CUT_FACES: u64 = 1 << 30;
-const EVERYWHERE: Region = Region { min: IVec3::splat(-REACH), max: IVec3::splat(REACH) };
+const EVERYWHERE: Region = Region::EVERYWHERE;
 
-/// A scene and the journal of its edits. Call [`update`](Self::update) before each frame of the runner that shows it.
+/// A scene, the endless terrain or a [`Source`], and the journal of its edits. Call [`update`](Self::update) before each frame of the runner that shows it.
 pub struct World {
-    pub(super) scene: Arc<Scene>,
+    pub(super) base: Base,
     pub(super) materials: Vec<Material>,
     pub(super) journal: Vec<Entry>,
     /// The steps that were undone, the latest last.
@@ -34,6 +36,10 @@ pub struct World {
     bounds: Region,
 
     stream: Stream,
+    /// The chunks that the tree has, while detail falls with distance.
+    detail: Option<Detail>,
+    workers: Workers,
+    share: f64,
     /// What the tree holds of space, once the stream has been started.
     window: Option<Region>,
     materials_sent: bool,
@@ -82,10 +88,30 @@ impl Entry {
 impl World {
     /// A world that has not been edited.
     pub fn new(scene: Scene) -> Self {
+        Self::on(scene.materials.clone(), scene.bounds(), Base::Scene(Arc::new(scene)))
+    }
+
+    /// The terrain that the graph grows on the GPU. Its materials have the ids up to 255, and come with the first frames.
+    pub fn endless() -> Self {
+        Self::on(vec![Material::default(); TERRAIN_MATERIALS], Region::default(), Base::Terrain)
+    }
+
+    /// A world of any size whose detail falls with distance. It fails if the source has no materials, or too many.
+    pub fn streamed(source: Arc<dyn Source>) -> Result<Self, Diagnostic> {
+        let materials = checked_materials(source.materials(), 0)
+            .map_err(|fault| Diagnostic::new(format!("cannot use this source: {fault}")))?;
+        let (bounds, own_materials) = (source.bounds().meet(EVERYWHERE), materials.len());
+        Ok(Self::on(materials, bounds, Base::Source { source, own_materials }))
+    }
+
+    pub(super) fn on(materials: Vec<Material>, bounds: Region, base: Base) -> Self {
         Self {
-            materials: scene.materials.clone(),
-            bounds: scene.bounds(),
-            scene: Arc::new(scene),
+            materials,
+            bounds,
+            base,
+            detail: None,
+            workers: Workers::default(),
+            share: 1.0,
             journal: Vec::new(),
             undone: Vec::new(),
             next_id: 0,
@@ -101,9 +127,14 @@ impl World {
         }
     }
 
-    /// A box that holds all its voxels. Erasing does not shrink it.
+    /// A box that holds all its voxels but those of the endless terrain. Erasing does not shrink it.
     pub fn bounds(&self) -> Region {
         self.bounds
+    }
+
+    /// Whether it is the terrain or a [`Source`], and not a scene.
+    pub fn is_endless(&self) -> bool {
+        self.base.scene().is_none()
     }
 
     /// Its materials, by id. The first stands for air.
@@ -114,12 +145,10 @@ impl World {
     /// The id of a material, which is added if it is new. There can be 65,535 besides air.
     pub fn material(&mut self, material: Material) -> Result<MaterialId, Diagnostic> {
         let material = material.sane();
-        let place = self
-            .materials
-            .iter()
-            .skip(1)
-            .position(|known| *known == material)
-            .map_or(self.materials.len(), |place| place + 1);
+        // Those of the terrain and of a source may be others tomorrow, and an edit must not change with them.
+        let first = self.base.own_materials();
+        let known = self.materials[first..].iter().position(|known| *known == material);
+        let place = known.map_or(self.materials.len(), |place| first + place);
         let id = MaterialId::try_from(place)
             .map_err(|_| Diagnostic::new("the world has 65,536 materials already, which is the limit"))?;
         if place == self.materials.len() {
@@ -140,12 +169,14 @@ impl World {
         edits.iter().find_map(|edit| edit.fault(self.materials.len())).map_or(Ok(()), |fault| Err(refuse(fault)))?;
         let placed = edits.iter().filter(|edit| edit.action == Action::Place).map(|edit| edit.shape.bounds());
         let bounds = placed.fold(self.bounds, |bounds, placed| bounds.join(placed));
-        checked_size(bounds.size())
-            .map_err(|fault| refuse(format!("with it the world would be too large: {fault}")))?;
-        if !bounds.is_empty() && bounds.meet(EVERYWHERE) != bounds {
-            return Err(refuse(format!("it is more than {REACH} voxels from the origin")));
+        if !self.is_endless() {
+            checked_size(bounds.size())
+                .map_err(|fault| refuse(format!("with it the world would be too large: {fault}")))?;
         }
-        if edits.iter().any(|edit| edit.cut_faces(bounds) > MAX_CUT_FACES) {
+        if !bounds.is_empty() && bounds.meet(EVERYWHERE) != bounds {
+            return Err(refuse(format!("it is more than {} voxels from the origin", EVERYWHERE.max.x)));
+        }
+        if !self.is_endless() && edits.iter().any(|edit| edit.cut_faces(bounds) > MAX_CUT_FACES) {
             return Err(refuse(format!(
                 "the sides of its box are past the limit of {MAX_CUT_FACES} faces; corners at multiples of 16 make far fewer"
             )));
@@ -161,7 +192,9 @@ impl World {
     }
 
     fn append(&mut self, entry: Entry) {
-        if let Some(window) = self.window {
+        if let Some(detail) = &mut self.detail {
+            detail.add(entry.id, &entry.edits);
+        } else if let Some(window) = self.window {
             self.keep_in_window(window);
             self.stream.add_whole(entry.pieces(EVERYWHERE), true);
         }
@@ -183,7 +216,10 @@ impl World {
     pub fn undo(&mut self) -> bool {
         let Some(start) = self.steps().next_back() else { return false };
         let step = self.journal.split_off(start);
-        self.restore(step.iter().fold(Region::default(), |bounds, entry| bounds.join(entry.bounds())));
+        match &mut self.detail {
+            Some(detail) => detail.take_back(step[0].id),
+            None => self.restore(step.iter().fold(Region::default(), |bounds, entry| bounds.join(entry.bounds()))),
+        }
         self.undone.push(step);
         true
     }
@@ -214,20 +250,20 @@ impl World {
     /// The same voxels and journal, not shown by any graph, as for saving on another thread. The scene is shared.
     pub fn copy(&self) -> Self {
         Self {
-            scene: self.scene.clone(),
-            materials: self.materials.clone(),
             journal: self.journal.clone(),
             next_id: self.next_id,
             saved: self.saved,
-            bounds: self.bounds,
-            ..Self::new(Scene::default())
+            ..Self::on(self.materials.clone(), self.bounds, self.base.clone())
         }
     }
 
-    /// The voxels of a region, from the scene and the journal. It takes two bytes for each.
+    /// The voxels of a region, from the host's own record. It takes two bytes for each. The endless terrain is only on
+    /// the GPU and reads as air, as does what a source fails to give.
     pub fn read(&self, region: Region) -> Voxels {
-        let mut voxels = Voxels::empty(region);
-        self.scene.read(&mut voxels);
+        self.edited(self.base.voxels(region).unwrap_or_else(|_| Voxels::empty(region)))
+    }
+
+    pub(super) fn edited(&self, mut voxels: Voxels) -> Voxels {
         self.journal.iter().flat_map(|entry| &entry.edits).for_each(|edit| voxels.apply(edit));
         voxels
     }

@@ -176,6 +176,31 @@ fn small_world() -> World {
 }
 
 #[test]
+fn the_endless_world_grows_the_native_ground() {
+    let (mut world, folder) = (World::endless(), tempfile::tempdir().unwrap());
+    let scene = folder.path().join("endless.loom");
+    world.save(&scene).unwrap();
+    let (eye, look) = ([-27_500.3, 172.6, 44_900.2], [-27_520.0, 150.0, 44_850.0]);
+    let graph =
+        r#"Graph(extends: "@/graphs/voxel/voxel.ron", passes: [Clear(name: "dark", target: "hdr", replace: "shade")])"#;
+    let mut runner = open(super::graph(graph).size(48, 32).keep("distance"));
+    runner.camera = Camera::looking(eye.into(), look.into());
+    run_world(&mut world, &mut runner);
+    let native = runner.read("distance").unwrap().to_f64();
+
+    let results = browser::run(json!([
+        {"put": ["test.ron", graph]},
+        {"open": {"graph": "test.ron", "size": [48, 32], "keep": ["distance"]}},
+        {"show": {"name": "endless.loom", "bytes": std::fs::read(scene).unwrap(), "eye": eye, "look": look}},
+        {"read": "distance"},
+    ]));
+    let web: Vec<f64> = serde_json::from_value(results[3].clone()).unwrap();
+    let agreeing =
+        web.iter().zip(&native).filter(|(web, native)| **web > 0.0 && (*web / *native - 1.0).abs() <= 1e-4).count();
+    assert!(agreeing + 3 >= native.iter().filter(|distance| **distance > 0.0).count().max(1000), "{agreeing} agree");
+}
+
+#[test]
 fn the_voxel_graph_finds_the_native_distances_and_keeps_its_tree_over_a_reload() {
     let (mut world, folder) = (small_world(), tempfile::tempdir().unwrap());
     let scene = folder.path().join("small.loom");

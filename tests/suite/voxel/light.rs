@@ -5,16 +5,16 @@ use frameloom::voxel::{Edit, GRAPH, Material, Scene, Shape, World};
 use frameloom::{Camera, Options};
 
 use super::model::region;
-use super::rig::Rig;
+use super::rig::{Rig, island_folder};
 use crate::support::{gpu, run, succeed};
 
-fn add(world: &mut World, min: [i32; 3], size: [i32; 3], material: Material) {
+pub fn add(world: &mut World, min: [i32; 3], size: [i32; 3], material: Material) {
     let id = world.material(material).unwrap();
     world.edit(Edit::place(Shape::Box(region(min, size), id))).unwrap();
 }
 
 /// The mean of `hdr` in a narrow view from `eye` to `point`.
-fn light_at(rig: &mut Rig, eye: DVec3, point: DVec3) -> Vec3 {
+pub fn light_at(rig: &mut Rig, eye: DVec3, point: DVec3) -> Vec3 {
     rig.runner.camera = Camera { fov: 2.0, ..Camera::looking(eye, point) };
     rig.frame();
     let texels = rig.runner.read("hdr").unwrap().to_f64();
@@ -30,7 +30,8 @@ fn the_sun_casts_shadows_that_glass_tints_and_materials_look_their_part() {
     add(&mut world, [-40, 0, -5], [10, 1, 10], Material::hex(0x20ff20).glowing(5.0));
     add(&mut world, [-70, 0, -5], [10, 1, 10], Material::default().metal(0.0));
     add(&mut world, [-70, 0, -40], [10, 40, 1], Material::hex(0x2020ff).glowing(5.0));
-    let mut rig = Rig::on(gpu(), Options::new(GRAPH).size(8, 8).keep("hdr"), world, &[("sun_height", 90.0)]);
+    let mut rig =
+        Rig::on(gpu(), Options::new(GRAPH).size(8, 8).keep("hdr"), world, &[("hour", 12.0), ("latitude", 0.0)]);
     rig.until(World::is_in_step);
     let floor = |rig: &mut Rig, x: f64| light_at(rig, dvec3(x, 12.0, 20.0), dvec3(x, 0.5, 0.0));
 
@@ -66,20 +67,30 @@ fn with_no_display_the_program_writes_a_picture_and_says_where() {
     assert!(said.contains("no display") && said.contains("frameloom-2.png"), "{said}");
     let picture = image::open(folder.path().join("frameloom-2.png")).unwrap().into_rgb8();
     let count = |is: fn([i32; 3]) -> bool| picture.pixels().filter(|pixel| is(pixel.0.map(i32::from))).count();
-    let (grass, water, roof) = (
-        count(|[r, g, b]| g > r + 20 && g > b + 40),
-        count(|[r, g, b]| b > r + 50 && g > r + 40),
-        count(|[r, g, _]| r > g + 70),
+    let (woods, sky, snow) = (
+        count(|[r, g, b]| g > r + 15 && g > b + 10),
+        count(|[r, g, b]| b > r + 50 && b > g + 30),
+        count(|[r, g, b]| r.min(g).min(b) > 190),
     );
-    assert!(grass > 300 && water > 300 && roof > 30, "{grass} pixels of grass, {water} of water and {roof} of red");
+    assert!(woods > 1000 && sky > 1000 && snow > 30, "{woods} pixels of woods, {sky} of sky and {snow} of white");
 
     // The same bytes, however many rounds the loading takes.
     succeed(
         folder.path(),
-        "render --size 128x72 --set tree_update/bricks_per_frame=37 --set pool_kib=8 --out again.png",
+        "render --size 128x72 --set tree_update/chunks_per_frame=7 --set pool_kib=8 --out again.png",
     );
     let bytes = |name: &str| std::fs::read(folder.path().join(name)).unwrap();
     assert!(bytes("again.png") == bytes("frameloom-2.png") && bytes("frameloom.png") == b"the user's own");
+}
+
+#[test]
+fn a_scene_gives_the_same_bytes_however_many_rounds_its_loading_takes() {
+    let folder = island_folder();
+    let render = |options: &str| {
+        succeed(folder.path(), &format!("render island.loom --size 128x72 {options} --out x.png"));
+        std::fs::read(folder.path().join("x.png")).unwrap()
+    };
+    assert!(render("") == render("--set tree_update/bricks_per_frame=37 --set pool_kib=8"));
 }
 
 #[test]
@@ -107,9 +118,9 @@ fn each_config_and_view_renders_its_own_picture() {
 
 #[test]
 fn profile_times_the_passes_of_a_loaded_scene() {
-    let folder = tempfile::tempdir().unwrap();
+    let folder = island_folder();
     let profile: serde_json::Value =
-        serde_json::from_str(&succeed(folder.path(), "profile --size 64x36 --frames 2 --json")).unwrap();
+        serde_json::from_str(&succeed(folder.path(), "profile island.loom --size 64x36 --frames 2 --json")).unwrap();
     let paths = |list: &str| {
         profile[list].as_array().unwrap().iter().map(|row| row["path"].as_str().unwrap()).collect::<Vec<_>>()
     };
@@ -119,6 +130,6 @@ fn profile_times_the_passes_of_a_loaded_scene() {
     );
     // The scene was in the tree before the first frame, so no edit is applied in those that are timed.
     assert!(paths("groups").contains(&"tree_update") && !paths("groups").contains(&"tree_update/apply"), "{profile}");
-    let missing = run(folder.path(), "profile --size 64x36 --set budget_mib=0.02");
+    let missing = run(folder.path(), "profile island.loom --size 64x36 --set budget_mib=0.02");
     assert!(missing.status.code() == Some(1) && String::from_utf8_lossy(&missing.stderr).contains("does not fit"));
 }

@@ -2,12 +2,16 @@
 
 mod bad_files;
 mod builders;
+mod endless;
 mod faults;
 mod files;
 mod light;
 mod model;
+mod paths;
 mod rays;
 mod rig;
 mod sharing;
+mod sky;
 mod tree;
 mod window;
+mod ybuffer;

@@ -5,7 +5,7 @@ use frameloom::voxel::{Edit, GRAPH, Scene, Shape, World};
 use frameloom::{Camera, Options};
 
 use super::model::{Model, random_edit, region};
-use super::rig::{Rig, empty_world};
+use super::rig::{Rig, empty_world, island_folder};
 use super::tree::ARENA;
 use crate::support::{gpu, succeed};
 
@@ -13,7 +13,7 @@ const SIZE: [u32; 2] = [97, 61];
 const GRAZING: f64 = 0.001;
 
 /// The renderer with nothing but its first cast.
-fn caster(world: World, settings: &[(&str, f64)]) -> Rig {
+pub fn caster(world: World, settings: &[(&str, f64)]) -> Rig {
     let options = Options::new(GRAPH).size(SIZE[0], SIZE[1]).keep("visibility").keep("distance");
     let mut rig = Rig::on(
         gpu(),
@@ -26,7 +26,7 @@ fn caster(world: World, settings: &[(&str, f64)]) -> Rig {
 }
 
 /// Worked out from the eye, the target and the field of view alone.
-fn pixel_directions(eye: DVec3, look: DVec3, fov: f64, [width, height]: [u32; 2]) -> impl Iterator<Item = DVec3> {
+pub fn pixel_directions(eye: DVec3, look: DVec3, fov: f64, [width, height]: [u32; 2]) -> impl Iterator<Item = DVec3> {
     let ahead = (look - eye).normalize();
     let right = ahead.cross(DVec3::Y).try_normalize().unwrap_or(DVec3::X);
     let step = 2.0 * (fov.to_radians() / 2.0).tan() / f64::from(height);
@@ -144,10 +144,10 @@ fn beams_miss_no_lone_voxel_between_their_corners() {
 fn the_dumped_distance_agrees_with_the_walk_on_the_showcase() {
     let world = World::new(Scene::showcase());
     let model = Model { region: world.bounds(), cells: world.read(world.bounds()).materials };
-    let folder = tempfile::tempdir().unwrap();
+    let folder = island_folder();
     succeed(
         folder.path(),
-        "render --size 160x90 --eye -20.3,90.6,310.2 --look 150,30,140 --fov 45 --off shade --dump distance=d.npy",
+        "render island.loom --size 160x90 --eye -20.3,90.6,310.2 --look 150,30,140 --fov 45 --off shade --dump distance=d.npy",
     );
     let bytes = std::fs::read(folder.path().join("d.npy")).unwrap();
     let distances: Vec<f32> = npyz::NpyFile::new(&bytes[..]).unwrap().into_vec().unwrap();

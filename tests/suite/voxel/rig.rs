@@ -43,6 +43,13 @@ pub fn empty_world(count: u32) -> World {
     World::new(Scene::new(materials, std::iter::empty).unwrap())
 }
 
+/// A folder with the showcase in it as `island.loom`.
+pub fn island_folder() -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    World::new(Scene::showcase()).save(folder.path().join("island.loom")).unwrap();
+    folder
+}
+
 impl Rig {
     /// The tree alone, with the pass that reads it back.
     pub fn tree(world: World, settings: &[(&str, f64)]) -> Self {
@@ -50,7 +57,10 @@ impl Rig {
     }
 
     pub fn on(gpu: &Gpu, options: Options, world: World, settings: &[(&str, f64)]) -> Self {
-        let files = files(&READ_BACK);
+        Self::with_files(gpu, files(&READ_BACK), options, world, settings)
+    }
+
+    pub fn with_files(gpu: &Gpu, files: Files, options: Options, world: World, settings: &[(&str, f64)]) -> Self {
         let options = settings
             .iter()
             .fold(options.files(&files).fixed_step(1.0 / 60.0), |options, (param, value)| options.set(param, *value));
@@ -80,6 +90,7 @@ impl Rig {
     pub fn until(&mut self, done: fn(&World) -> bool) {
         for round in 0..20_000 {
             self.update(true);
+            self.world.wait_for_workers(PATIENCE);
             if round > 0 && done(&self.world) {
                 return;
             }

@@ -223,6 +223,32 @@ fn the_brush_edits_a_scene_and_closing_asks_before_edits_are_lost() {
 }
 
 #[test]
+fn with_no_file_the_endless_world_comes_up_and_takes_edits_that_are_saved() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut desktop = Desktop::start(folder.path(), "--config mobile");
+    let red = |shot: &RgbImage| count(shot, |[r, g, b]| r > g + 70 && g < b + 40);
+    let is_loading = |shot: &RgbImage| shot.get_pixel(310, 17).0[0] < 30;
+    desktop.see("endless 1 loading", |shot| is_loading(shot) && count(shot, |[r, g, b]| g > r + 15 && g > b) > 40_000);
+    let before = red(&desktop.see("endless 2 loaded", |shot| !is_loading(shot)));
+    desktop.keys("2");
+    desktop.click(600, 600);
+    desktop.see("endless 3 placed", |shot| red(shot) > before + 150);
+    desktop.keys("ctrl+s");
+    desktop.see("endless 4 saved", |_| folder.path().join("world.loom").exists());
+    desktop.press_close();
+    assert!(desktop.ended_well() && !desktop.said().contains("reset"), "{}", desktop.said());
+    let saved = World::open(&Files::default(), folder.path().join("world.loom"), &Default::default()).unwrap();
+    assert!(saved.is_endless() && saved.history() == (1, 0));
+}
+
+#[test]
+fn a_scene_that_cannot_be_read_ends_the_window_with_its_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut desktop = Desktop::start(folder.path(), "castle.vox");
+    assert!(desktop.app.wait().unwrap().code() == Some(1) && desktop.said().contains("castle.vox"));
+}
+
+#[test]
 fn edits_of_an_emptied_world_outlive_a_signal_and_a_crash_a_stroke_at_a_time() {
     let folder = tempfile::tempdir().unwrap();
     let slab = region([0; 3], [64, 1, 64]);

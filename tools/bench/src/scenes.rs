@@ -16,8 +16,23 @@ pub struct Subject {
     pub heights: Option<Vec<u32>>,
 }
 
-/// `hills-N`, or the path of a scene file.
+/// Places in the endless world, each with the way to look.
+const VIEWS: [(&str, DVec3, DVec3); 3] = [
+    ("ground", dvec3(-27_500.0, 172.0, 44_900.0), dvec3(-80.0, 18.0, -180.0)),
+    ("peak", dvec3(-41_488.0, 8800.0, 30_848.0), dvec3(0.8, -0.1, 0.5)),
+    ("air", dvec3(0.0, 16_000.0, 150_000.0), dvec3(-0.2, -0.16, -1.0)),
+];
+
+/// `hills-N`, `ground`, `peak` or `air`, or the path of a scene file.
 pub fn subject(name: &str) -> Subject {
+    if let Some((_, eye, way)) = VIEWS.into_iter().find(|view| view.0 == name) {
+        return Subject {
+            name: name.into(),
+            world: World::endless(),
+            camera: Camera::looking(eye, eye + way),
+            heights: None,
+        };
+    }
     let Some(side) = name.strip_prefix("hills-").and_then(|side| side.parse::<usize>().ok()) else {
         let world = World::open(&Files::default(), name, &Default::default()).unwrap_or_else(|error| panic!("{error}"));
         let (eye, look) = world.framing(60.0, 16.0 / 9.0);
@@ -58,10 +73,25 @@ pub fn submit(gpu: &Gpu, record: impl FnOnce(&mut frameloom::wgpu::CommandEncode
 pub fn load(gpu: &Gpu, runner: &mut Runner, world: &mut World) {
     world.update(runner).unwrap();
     while !world.is_tidy() {
-        runner.wait_for_settings();
-        submit(gpu, |encoder| assert!(runner.record_only(encoder, "tree_update").unwrap(), "{}", runner.errors()));
-        world.update(runner).unwrap();
+        update(gpu, runner, world);
     }
+}
+
+/// Runs `tree_update` once, and hands its answers to the world.
+pub fn update(gpu: &Gpu, runner: &mut Runner, world: &mut World) {
+    runner.wait_for_settings();
+    submit(gpu, |encoder| assert!(runner.record_only(encoder, "tree_update").unwrap(), "{}", runner.errors()));
+    world.wait_for_workers(crate::PATIENCE);
+    world.update(runner).unwrap();
+}
+
+/// Switches off all that comes after the first cast.
+pub fn only_cast(runner: &mut Runner) {
+    let passes = runner.plan().unwrap().passes();
+    let later = passes.iter().skip_while(|pass| &*pass.path != "cast").skip(1);
+    later
+        .filter(|pass| pass.depth == 0 && pass.toggle.is_some())
+        .for_each(|pass| runner.toggle(&pass.path, false).unwrap());
 }
 
 /// Runs a frame, and gives the GPU milliseconds of the passes whose paths start with `prefix`.

@@ -39,7 +39,10 @@ pub(in crate::voxel::formats) fn write(world: &World, region: Region) -> Read<Ve
             .map(|cube| Region::new(region.min + cube.min, cube.size()).meet(region))
     };
     let mut counts = vec![0usize; world.materials().len()];
-    tiles().for_each(|tile| world.read(tile).materials.iter().for_each(|material| counts[*material as usize] += 1));
+    let read = |tile| world.base.voxels(tile).map(|voxels| world.edited(voxels));
+    for tile in tiles() {
+        read(tile)?.materials.iter().for_each(|material| counts[*material as usize] += 1);
+    }
     if counts[1..].iter().sum::<usize>() > MAX_VOXELS {
         return Err(format!("the region has more than the limit of {MAX_VOXELS} voxels"));
     }
@@ -47,7 +50,7 @@ pub(in crate::voxel::formats) fn write(world: &World, region: Region) -> Read<Ve
 
     let (mut body, mut shifts) = (Vec::new(), Vec::new());
     for tile in tiles() {
-        let (size, voxels) = (tile.size(), world.read(tile));
+        let (size, voxels) = (tile.size(), read(tile)?);
         let filled =
             Region::new(IVec3::ZERO, size).voxels().zip(&voxels.materials).filter(|(_, material)| **material != AIR);
         let bytes: Vec<u8> = filled

@@ -9,7 +9,7 @@ use frameloom::glam::{DVec3, IVec3, dvec3, ivec3};
 use frameloom::voxel::{GRAPH, Region};
 use frameloom::{Camera, Gpu, Options, Runner};
 use frameloom_bench::interleave;
-use frameloom_bench::scenes::{Subject, load, subject, time_passes};
+use frameloom_bench::scenes::{Subject, load, only_cast, subject, time_passes};
 
 const SIZE: [u32; 2] = [1920, 1080];
 const ROUNDS: usize = 9;
@@ -42,16 +42,7 @@ fn main() {
             settings.fold(options(GRAPH), |options, (param, value)| options.set(param, value)),
         )
         .unwrap();
-        let later: Vec<_> = ours
-            .plan()
-            .unwrap()
-            .passes()
-            .into_iter()
-            .skip_while(|pass| &*pass.path != "cast")
-            .skip(1)
-            .filter(|pass| pass.depth == 0)
-            .collect();
-        later.iter().filter(|pass| pass.toggle.is_some()).for_each(|pass| ours.toggle(&pass.path, false).unwrap());
+        only_cast(&mut ours);
         (plain.camera, ours.camera) = (subject.camera, subject.camera);
         load(gpu, &mut ours, &mut subject.world);
 

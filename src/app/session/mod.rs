@@ -1,15 +1,18 @@
 //! A runner on a device of its own, with the frame loop that the window and the headless commands share.
 
+mod loading;
+
 use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use glam::DVec3;
 
 use super::args::Run;
+use super::opening::Opened;
 use super::report::{self, Failure};
-use crate::voxel::{GRAPH, Scene, World};
+use crate::voxel::{GRAPH, World};
 use crate::{Camera, Diagnostic, Diagnostics, Event, Gpu, GpuError, Options, Runner};
 
 pub(super) const LIVE_FRAME_LIMIT: Duration = Duration::from_secs(20);
@@ -24,6 +27,8 @@ pub(super) struct Session {
     pub world: Option<World>,
     /// The point that the camera started by looking at.
     pub focus: DVec3,
+    /// Whether streaming takes less of a small adapter. Without it the same call gives the same picture.
+    pub suits_adapter: bool,
     run: Run,
     limit: Duration,
     in_flight: Option<wgpu::SubmissionIndex>,
@@ -40,40 +45,45 @@ pub(super) fn headless_gpu(native_limits: bool) -> Result<Gpu, GpuError> {
 }
 
 impl Session {
-    /// Starts loading. `gpu` is asked for only once the arguments are known to be good.
+    /// Starts loading the graph. `gpu` is asked for only once the arguments are known to be good.
     pub fn new(
         run: &Run,
         limit: Duration,
         adjust: impl FnOnce(Options) -> Options,
         gpu: impl FnOnce() -> Result<Gpu, Failure>,
     ) -> Result<Self, Failure> {
-        let (graph, scene) = run.graph_and_scene()?;
-        let world = scene.map(|scene| run.heightmap.open(scene)).transpose()?;
+        let graph = run.graph_and_scene()?.0;
         let gpu = gpu()?;
         let mut runner = Runner::new(&gpu.device, &gpu.queue, adjust(run.settings.options(graph)));
         let focus = run.look.unwrap_or(DVec3::ZERO);
         runner.camera = run.camera(Camera::default().eye(), focus);
         let (gpu, runner) = (ManuallyDrop::new(gpu), ManuallyDrop::new(runner));
-        let mut session = Self {
+        let session = Self {
             gpu,
             runner,
             world: None,
             focus,
+            suits_adapter: false,
             run: run.clone(),
             limit: run.frame_limit.unwrap_or(limit),
             in_flight: None,
             refused: Arc::default(),
         };
         session.catch_errors();
-        world.into_iter().for_each(|world| session.show(world));
         Ok(session)
     }
 
     /// Makes this the world, and frames it as far as the command line leaves the camera free.
-    pub fn show(&mut self, world: World) {
-        let [width, height] = self.runner.size().map(f64::from);
-        self.aim(world.framing(self.runner.camera.fov, width / height));
+    pub fn show(&mut self, Opened { mut world, view }: Opened) {
+        self.aim(view);
+        if self.suits_adapter {
+            world.suit(&self.gpu.adapter.get_info());
+        }
         (self.world, self.run.eye, self.run.look) = (Some(world), None, None);
+    }
+
+    fn frame_and_show(&mut self, world: World) {
+        self.show(Opened::framed(world, self.runner.camera.fov, self.runner.size()));
     }
 
     fn aim(&mut self, (eye, look): (DVec3, DVec3)) {
@@ -89,7 +99,7 @@ impl Session {
     pub fn reframe(&mut self) {
         let draws_voxels = self.draws_voxels();
         match self.world.take_if(|_| draws_voxels) {
-            Some(world) => self.show(world),
+            Some(world) => self.frame_and_show(world),
             None => self.aim((Camera::default().eye(), DVec3::ZERO)),
         }
     }
@@ -105,65 +115,17 @@ impl Session {
         self.runner.camera = camera;
     }
 
-    /// Sends the world's changes to the graph. A graph that draws voxels and was given none gets the showcase.
-    pub fn update_world(&mut self) -> Result<(), Diagnostic> {
+    /// A graph that draws voxels and was given no world gets the endless one.
+    pub fn ensure_world(&mut self) {
         if self.world.is_none() && self.draws_voxels() {
-            if (self.run.eye, self.run.look) == (None, None) {
-                (self.run.eye, self.run.look) = (Some(Scene::SHOWCASE_VIEW.0), Some(Scene::SHOWCASE_VIEW.1));
-            }
-            self.show(World::new(Scene::showcase()));
+            self.frame_and_show(World::endless());
         }
+    }
+
+    /// Sends the world's changes to the graph.
+    pub fn update_world(&mut self) -> Result<(), Diagnostic> {
+        self.ensure_world();
         self.world.as_mut().map_or(Ok(()), |world| world.update(&mut self.runner))
-    }
-
-    /// Runs the pass that builds the tree alone, until that holds the world and no garbage. No frame is counted, so
-    /// how long it took never shows.
-    pub fn load_world(&mut self) -> Result<(), Failure> {
-        let Some(pass) = World::update_pass(&mut self.runner) else {
-            let unused = |scene: &Path| {
-                Diagnostic::in_file(scene, "the graph draws no voxels, so it cannot show this scene")
-                    .help(format!("leave it out, or let it `extends: \"{GRAPH}\"`"))
-            };
-            return self.run.graph_and_scene()?.1.map_or(Ok(()), |scene| Err(unused(scene).into()));
-        };
-        let (mut furthest, mut since) = (0, Instant::now());
-        // A reset of the tree by a save is heard of only after a round.
-        for round in 0.. {
-            self.update_world()?;
-            self.runner.wait_for_settings();
-            let is_off = self
-                .runner
-                .plan()
-                .is_some_and(|plan| plan.passes().iter().any(|row| *row.path == pass && row.idle.is_some()));
-            if is_off || (round > 0 && self.world.as_ref().is_none_or(World::is_tidy)) {
-                break;
-            }
-            if let Some(world) = self.world.as_ref().filter(|_| round > 0) {
-                world.check_budget()?;
-                if round == 1 || world.pieces_applied() > furthest {
-                    (furthest, since) = (world.pieces_applied(), Instant::now());
-                } else if since.elapsed() > self.limit {
-                    let stuck = format!("`{pass}` has taken no more of the world in {:?}", self.limit);
-                    return Err(Diagnostic::new(stuck).help("check its shaders, or raise --frame-limit").into());
-                }
-            }
-            let mut encoder =
-                self.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("load") });
-            self.runner.record_only(&mut encoder, &pass)?;
-            self.gpu.wait(Some(self.gpu.queue.submit([encoder.finish()])), self.limit())?;
-            self.check()?;
-        }
-        Ok(())
-    }
-
-    /// A session with no window whose frames are each 1/60 s long, with its graph and its scene loaded.
-    pub fn batch(run: &Run, adjust: impl FnOnce(Options) -> Options) -> Result<Self, Failure> {
-        let options = |options: Options| adjust(options.watch(false).fixed_step(STEP));
-        let mut session = Self::new(run, BATCH_FRAME_LIMIT, options, || Ok(headless_gpu(run.native_limits)?))?;
-        session.runner.wait_for_load(Duration::MAX);
-        session.check()?;
-        session.load_world()?;
-        Ok(session)
     }
 
     fn catch_errors(&self) {

@@ -4,15 +4,16 @@
 //! those that were sent behind it, so going back is sending the same pieces again: with a larger pool, in smaller
 //! batches, or once garbage is collected.
 
+mod reading;
+
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use glam::IVec3;
 
-use super::piece::{Matter, Piece};
-use super::scene::{BRICK, BRICK_VOXELS};
+use super::Region;
+use super::piece::{BRICK_WORDS, Matter, Piece};
 use super::wire::{Link, Status, WireEdit, action, fault};
-use super::{Region, Scene, Voxels};
 use crate::Diagnostic;
 
 const EDITS: &str = "tree_update/edits";
@@ -34,6 +35,8 @@ pub(super) struct Stream {
     /// Those that are not known to be applied, the first `sent` of which are on their way.
     pieces: VecDeque<Piece>,
     sent: usize,
+    /// The blocks of the scene that have been listed, and are not pieces yet.
+    listed: usize,
     /// The length of each batch that is on its way.
     batches: VecDeque<usize>,
     applied: u32,
@@ -68,6 +71,7 @@ impl Stream {
         Self {
             pieces,
             sent: 0,
+            listed: 0,
             batches,
             applied: 0,
             attempt: new_attempt(),
@@ -92,7 +96,13 @@ impl Stream {
     }
 
     pub fn waiting(&self) -> usize {
-        self.pieces.len()
+        self.pieces.len() + self.listed
+    }
+
+    /// Whether all its pieces are on their way, and few enough that more may follow.
+    pub fn wants_more(&self) -> bool {
+        const MOST_BATCHES: usize = 4;
+        self.sent == self.pieces.len() && self.batches.len() < MOST_BATCHES && self.pressure != Pressure::Collecting
     }
 
     pub fn is_tidy(&self) -> bool {
@@ -192,8 +202,11 @@ impl Stream {
     }
 
     fn split_first(&mut self) -> Result<(), Diagnostic> {
-        let too_small = || Diagnostic::new("the graph's `tree_update/work` is too small for an edit of one voxel");
-        let [low, high] = self.pieces[0].clip.halves().ok_or_else(too_small)?;
+        let too_small = |what| Diagnostic::new(format!("the graph's `tree_update/work` is too small for {what}"));
+        if let Matter::Chunk(_) = self.pieces[0].matter {
+            return Err(too_small("one chunk"));
+        }
+        let [low, high] = self.pieces[0].clip.halves().ok_or_else(|| too_small("an edit of one voxel"))?;
         self.pieces[0].clip = high;
         self.pieces.push_front(Piece { clip: low, commit: false, ..self.pieces[0].clone() });
         Ok(())
@@ -208,6 +221,7 @@ impl Stream {
             .filter(|_| entry.is_some())
             .map_or(self.pieces.len(), |last| last + 1);
         self.pieces.drain(..length);
+        self.listed = 0;
         // Undoing a later edit sends this one again, among all those before it.
         self.pieces
             .iter_mut()
@@ -219,7 +233,7 @@ impl Stream {
     }
 
     /// Sends the next batch, if the graph has taken the last.
-    pub fn send(&mut self, link: &mut Link<'_>, scene: &Scene) -> Result<(), Diagnostic> {
+    pub fn send(&mut self, link: &mut Link<'_>) -> Result<(), Diagnostic> {
         if self.pieces.is_empty() || link.runner.queued(&link.path(EDITS)) > 0 {
             return Ok(());
         }
@@ -229,21 +243,12 @@ impl Stream {
             let probe = self.wire(&Piece::control(action::PROBE, IVec3::ZERO), self.sent);
             return if self.silence.is_multiple_of(PATIENCE) { link.push(EDITS, &[probe]) } else { Ok(()) };
         }
-        let (mut edits, mut bricks, mut count) = (Vec::new(), Vec::<u32>::new(), 0);
+        let (mut edits, mut bricks) = (Vec::new(), Vec::new());
         for (place, piece) in self.pieces.iter().enumerate().skip(self.sent).take(length) {
             let edit = edits.push_mut(self.wire(piece, place));
-            if piece.has_brick() {
-                let mut voxels = Voxels::empty(Region::new(edit.origin.into(), IVec3::splat(BRICK)));
-                if let Matter::Dense(dense) = &piece.matter {
-                    voxels.copy_from(dense)
-                } else {
-                    scene.read(&mut voxels)
-                }
-                (edit.detail, count) = (count, count + 1);
-                bricks.push(edit.number);
-                bricks.resize(bricks.len() + BRICK_VOXELS / 2, 0);
-                let start = bricks.len() - BRICK_VOXELS / 2;
-                bytemuck::cast_slice_mut(&mut bricks[start..]).copy_from_slice(&voxels.materials);
+            if piece.brick_count() > 0 {
+                edit.detail = (bricks.len() / (1 + BRICK_WORDS)) as u32;
+                piece.add_bricks(edit.number, &mut bricks);
             }
         }
         link.runner.clear_queue(&link.path(BRICKS));
@@ -261,16 +266,22 @@ impl Stream {
             return Ok(0);
         }
         let most = self.batch_limit.min(link.param("tree_update/edits_per_frame")? as usize);
+        let chunks = link.param("tree_update/chunks_per_frame")? as usize;
         let mut bricks = link.param("tree_update/bricks_per_frame")? as usize;
         let (mut length, mut committed) = (0, None);
         for piece in self.pieces.range(self.sent..).take(most) {
+            if length == 0 && piece.brick_count() > bricks {
+                return Err(Diagnostic::new("the graph's `tree_update/bricks_per_frame` is too small for one chunk"));
+            }
             if (length > 0 && piece.action >= action::SCROLL)
-                || (piece.has_brick() && bricks == 0)
+                || !piece.is_ready()
+                || piece.brick_count() > bricks
+                || (matches!(piece.matter, Matter::Chunk(_)) && length >= chunks)
                 || (last_try && committed.is_some())
             {
                 break;
             }
-            bricks -= usize::from(piece.has_brick());
+            bricks -= piece.brick_count();
             length += 1;
             committed = piece.commit.then_some(length).or(committed);
             // An abort goes alone, so that it cannot fail with what follows.
