@@ -1,6 +1,6 @@
-//! The scene that is shown when no file is given: an island with a lighthouse, a cottage and woods, in a piece of sea.
+//! A scene to try things on: an island with a lighthouse, a cottage and woods, in a piece of sea.
 
-use glam::{DVec3, IVec3, Vec2, Vec3, ivec3, vec2};
+use glam::{IVec3, Vec2, Vec3, ivec3, vec2};
 
 use super::{AIR, Edit, Material, MaterialId, Region, Scene, Shape, Voxels};
 
@@ -267,9 +267,6 @@ impl Builder {
 }
 
 impl Scene {
-    /// Where to stand in the [showcase](Self::showcase), and what to look at.
-    pub const SHOWCASE_VIEW: (DVec3, DVec3) = (DVec3::new(238.0, 92.0, 308.0), DVec3::new(142.0, 34.0, 160.0));
-
     /// A small island to look at, with water, glass, metal and lamps.
     pub fn showcase() -> Self {
         let mut builder = Builder(Voxels::empty(Region::new(IVec3::ZERO, SIZE)));

@@ -58,7 +58,9 @@ fn terraced(height: Fixed) -> Fixed {
     return ((height >> STEP_BITS) << STEP_BITS) + (blend(within, ramp(within, 0.6, 6), fixed(0.8)) >> (24 - STEP_BITS));
 }
 
-fn land_at(place: vec2i, width: i32) -> Land {
+fn land_at(from_origin: vec2i, width: i32) -> Land {
+    // With the first seed, this puts the origin on a lake under the mountains.
+    let place = from_origin + vec2i(-27648, 44032);
     let swirl = vec2i(-octaves(place, 15, 14, 100), octaves(place, 15, 14, 200));
     let warped = place + (swirl >> vec2u(13));
     let relief = relief_at(warped, width);

@@ -11,8 +11,7 @@ impl World {
     /// a world with no end it is a view from near the origin.
     pub fn framing(&self, fov: f64, aspect: f64) -> (DVec3, DVec3) {
         const MARGIN: f64 = 0.98;
-        const TERRAIN_VIEW: (DVec3, DVec3) =
-            (DVec3::new(-27_500.0, 172.0, 44_900.0), DVec3::new(-27_580.0, 190.0, 44_720.0));
+        const TERRAIN_VIEW: (DVec3, DVec3) = (DVec3::new(148.0, 172.0, 868.0), DVec3::new(68.0, 190.0, 688.0));
         const SOURCE_VIEW: Region = Region { min: IVec3::splat(-256), max: IVec3::splat(256) };
         let bounds = match self.base {
             Base::Terrain => return TERRAIN_VIEW,

@@ -180,7 +180,7 @@ fn the_endless_world_grows_the_native_ground() {
     let (mut world, folder) = (World::endless(), tempfile::tempdir().unwrap());
     let scene = folder.path().join("endless.loom");
     world.save(&scene).unwrap();
-    let (eye, look) = ([-27_500.3, 172.6, 44_900.2], [-27_520.0, 150.0, 44_850.0]);
+    let (eye, look) = ([148.3, 172.6, 868.2], [128.0, 150.0, 818.0]);
     let graph =
         r#"Graph(extends: "@/graphs/voxel/voxel.ron", passes: [Clear(name: "dark", target: "hdr", replace: "shade")])"#;
     let mut runner = open(super::graph(graph).size(48, 32).keep("distance"));

@@ -75,9 +75,8 @@ fn a_bad_path_is_named_with_its_line() {
 
 #[test]
 fn a_flight_renders_the_same_frames_each_time_and_is_profiled_as_it_streams() {
-    let folder = watcher(
-        "Path(keys: [(time: 0, eye: (-27500, 200, 44900), look: (0, 0, 0)), (time: 0.1, eye: (-27000, 300, 44900))])",
-    );
+    let folder =
+        watcher("Path(keys: [(time: 0, eye: (148, 200, 868), look: (0, 0, 0)), (time: 0.1, eye: (648, 300, 868))])");
     let frames = |options: &str| {
         succeed(folder.path(), &format!("render --path path.ron --size 64x36 --config mobile {options} --out f#.png"));
         [0, 3, 6].map(|frame| std::fs::read(folder.path().join(format!("f{frame}.png"))).unwrap())

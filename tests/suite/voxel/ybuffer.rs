@@ -74,7 +74,7 @@ fn on_a_heightmap_it_agrees_with_rays_from_any_angle_and_follows_edits() {
 #[test]
 fn it_shows_the_endless_world_with_its_curve_and_as_it_scrolls() {
     let mut rig = caster(World::endless(), &[("voxel_pixels", 8.0)]);
-    for eye in [dvec3(0.3, 16_000.0, 150_000.6), dvec3(9000.3, 16_000.0, 143_000.6), dvec3(-41_488.4, 8900.0, 30_848.7)]
+    for eye in [dvec3(0.3, 16_000.0, 106_000.6), dvec3(9000.3, 16_000.0, 99_000.6), dvec3(-13_840.4, 8900.0, -13_184.7)]
     {
         let (same, _) = agreement(&mut rig, eye, eye + dvec3(0.3, 0.0, 1.0));
         assert!(same > 0.99, "from {eye}: {same}");

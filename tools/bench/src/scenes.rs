@@ -18,9 +18,9 @@ pub struct Subject {
 
 /// Places in the endless world, each with the way to look.
 const VIEWS: [(&str, DVec3, DVec3); 3] = [
-    ("ground", dvec3(-27_500.0, 172.0, 44_900.0), dvec3(-80.0, 18.0, -180.0)),
-    ("peak", dvec3(-41_488.0, 8800.0, 30_848.0), dvec3(0.8, -0.1, 0.5)),
-    ("air", dvec3(0.0, 16_000.0, 150_000.0), dvec3(-0.2, -0.16, -1.0)),
+    ("ground", dvec3(148.0, 172.0, 868.0), dvec3(-80.0, 18.0, -180.0)),
+    ("peak", dvec3(-13_840.0, 8800.0, -13_184.0), dvec3(0.8, -0.1, 0.5)),
+    ("air", dvec3(0.0, 16_000.0, 106_000.0), dvec3(-0.2, -0.16, -1.0)),
 ];
 
 /// `hills-N`, `ground`, `peak` or `air`, or the path of a scene file.

@@ -51,7 +51,7 @@ fn flat_ground_is_seen_as_a_sphere_of_the_radius_set() {
 #[test]
 fn beams_change_no_hit_on_a_curved_world() {
     let mut rig = caster(World::endless(), None, [160, 90], &[]);
-    for (radius, eye) in [(6371.0, dvec3(0.0, 4.0 * KM, 0.0)), (100.0, dvec3(-27_500.0, 3000.0, 44_900.0))] {
+    for (radius, eye) in [(6371.0, dvec3(0.0, 4.0 * KM, 0.0)), (100.0, dvec3(148.0, 3000.0, 868.0))] {
         rig.runner.set("earth_radius", radius).unwrap();
         rig.settle(eye, dvec3(0.3, -0.1, 1.0));
         let [with, without] = [true, false].map(|on| (rig.runner.toggle("cast/beam", on).unwrap(), rig.sights()).1);
@@ -71,11 +71,7 @@ fn the_picture_is_the_same_with_the_world_moved_by_2_to_the_30() {
     let [here, there] = [DVec3::ZERO, dvec3(1.0, 0.0, -1.0) * f64::from(1 << 30)].map(|origin| {
         let options =
             Options::new(GRAPH).size(128, 72).set("tree_update/terrain/origin", Value::new(origin.to_array()));
-        picture(
-            &mut rig_of(World::endless(), None, options, &[]),
-            origin + dvec3(-27_500.25, 172.5, 44_900.75),
-            -DVec3::Z,
-        )
+        picture(&mut rig_of(World::endless(), None, options, &[]), origin + dvec3(148.25, 172.5, 868.75), -DVec3::Z)
     });
     assert!(here == there && here.chunks(4).filter(|texel| texel[1] > texel[2]).count() > 1000);
 }
@@ -86,7 +82,7 @@ fn doubling_the_view_distance_changes_under_a_thousandth_of_the_picture() {
     let far = rig.runner.param("view_distance").unwrap().x();
     let [short, usual, doubled] = [30.0, far, 2.0 * far].map(|distance| {
         rig.runner.set("view_distance", distance).unwrap();
-        picture(&mut rig, dvec3(0.0, 4.0 * KM, 150_000.0), DVec3::X)
+        picture(&mut rig, dvec3(0.0, 4.0 * KM, 106_000.0), DVec3::X)
     });
     // Half of one of 255 steps, where those are the finest in a daylit picture.
     let changed = |a: &[f64], b: &[f64]| {

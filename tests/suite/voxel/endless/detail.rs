@@ -7,12 +7,12 @@ use super::{KM, RIDGES, Terrain, caster, tree};
 use crate::voxel::model::region;
 
 const SIZE: [u32; 2] = [256, 144];
-const GROUND: DVec3 = dvec3(-27_500.0, 172.0, 44_900.0);
+const GROUND: DVec3 = dvec3(148.0, 172.0, 868.0);
 
 #[test]
 fn no_coarse_voxel_looks_wider_than_four_pixels_out_to_256_km() {
     let mut rig = caster(World::endless(), None, SIZE, &[]);
-    for eye in [GROUND, dvec3(-41_488.0, 8800.0, 30_848.0), dvec3(0.0, 4.0 * KM, 150_000.0)] {
+    for eye in [GROUND, dvec3(-13_840.0, 8800.0, -13_184.0), dvec3(0.0, 4.0 * KM, 106_000.0)] {
         rig.settle(eye, -DVec3::Z);
         let mut farthest = 0.0;
         // Turning round needs nothing that is not there.

@@ -77,9 +77,9 @@ fn the_shipped_terrain_has_the_same_voxels_on_every_adapter_and_all_kinds_of_mat
         roofed += part.voxels().filter(|at| voxels[part.index(*at)] == 0 && is_stone(at + IVec3::Y)).count();
     }
     assert!(kinds == [true; 4] && roofed > 100, "water, glass, metal and light: {kinds:?}; {roofed} voxels under rock");
-    assert_eq!(sum, 14_231_394_247_931_867_332);
+    assert_eq!(sum, 11_668_469_015_297_976_658);
 
-    let part = region([-27_510, 60, 44_890], [20, 60, 20]);
+    let part = region([138, 60, 858], [20, 60, 20]);
     rig.settle(part.min.as_dvec3(), DVec3::X);
     let before = rig.peek(part);
     rig.runner.set("tree_update/terrain/seed", 2).unwrap();
@@ -88,8 +88,7 @@ fn the_shipped_terrain_has_the_same_voxels_on_every_adapter_and_all_kinds_of_mat
 }
 
 /// A wood, a shore, a cave and a crystal.
-const PLACES: [IVec3; 4] =
-    [ivec3(-27_500, 100, 44_900), ivec3(-27_596, 0, 44_388), ivec3(-31_954, 540, 48_895), ivec3(-31_984, 670, 48_740)];
+const PLACES: [IVec3; 4] = [ivec3(148, 100, 868), ivec3(52, 0, 356), ivec3(-4353, 590, 4785), ivec3(-4245, 660, 4726)];
 
 /// Simplex noise as it is published, in f64, with the shader's own hash for its gradients.
 fn plain_simplex(voxel: IVec3, scale: u32, stream: u32) -> f64 {
