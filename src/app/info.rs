@@ -1,5 +1,7 @@
 //! `info`: what the GPU's tree of a scene holds.
 
+use std::collections::HashMap;
+
 use serde_json::json;
 
 use super::args::{Info, Run, Settings};
@@ -35,6 +37,9 @@ pub(super) fn run(args: &Info) -> Result<(), Failure> {
     let (Some(survey), Some(world)) = (Survey::take(&mut session.runner), &session.world) else {
         return Err(Diagnostic::in_file(SURVEY_GRAPH, "the graph reported no survey").into());
     };
+    let counters: HashMap<_, _> = session.runner.take_counters().into_iter().collect();
+    let quads =
+        counters.get("quads_made").filter(|_| counters.get("chunks_ran_out") == Some(&0.0)).map(|quads| *quads as u64);
     let (usage, size, centroid) = (world.usage(), survey.bounds.size(), survey.centroid);
     if args.json {
         return report::result(json!({
@@ -42,6 +47,7 @@ pub(super) fn run(args: &Info) -> Result<(), Failure> {
             "size": size.to_array(),
             "centroid": centroid.to_array(),
             "exposed_faces": survey.exposed_faces,
+            "quads": quads,
             "tree_bytes": usage.tree_bytes(),
             "geometry_nodes": usage.geometry_nodes,
             "geometry_bytes": usage.geometry_bytes,
@@ -58,6 +64,7 @@ pub(super) fn run(args: &Info) -> Result<(), Failure> {
         ("size", format!("{} x {} x {}", size.x, size.y, size.z)),
         ("centroid", format!("{:.4}, {:.4}, {:.4}", centroid.x, centroid.y, centroid.z)),
         ("exposed faces", survey.exposed_faces.to_string()),
+        ("quads", quads.map_or("in too many chunks to mesh".to_owned(), |quads| quads.to_string())),
         ("tree", Bytes(usage.tree_bytes()).to_string()),
         ("  geometry", format!("{} in {} nodes", bytes(usage.geometry_bytes), usage.geometry_nodes)),
         ("  materials", format!("{} in {} nodes", bytes(usage.material_bytes), usage.material_nodes)),

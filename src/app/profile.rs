@@ -37,6 +37,7 @@ pub(super) fn run(args: &Profile) -> Result<(), Failure> {
     let (cpu_ms, frame_ms, p99_ms) =
         (share(0.5, |frame| frame.cpu_ms), share(0.5, |frame| frame.whole_ms), share(0.99, |frame| frame.whole_ms));
     let [least_gpu_bytes, gpu_bytes] = [0.0, 1.0].map(|part| share(part, |frame| frame.gpu_bytes as f64) as u64);
+    let counters = session.runner.take_counters();
     if path.is_some() {
         start(session, path)?;
     }
@@ -62,12 +63,16 @@ pub(super) fn run(args: &Profile) -> Result<(), Failure> {
             rows.map(|(pass, ms)| json!({"path": *pass.path, "gpu_ms": ms})).collect()
         };
         let (adapter, size) = (session.gpu.name(), session.runner.size());
-        let all = json!({"adapter": adapter, "size": size, "frames": frames, "frame_ms": frame_ms, "p99_ms": p99_ms, "cpu_ms": cpu_ms, "gpu_bytes": gpu_bytes, "least_gpu_bytes": least_gpu_bytes, "passes": list(false), "groups": list(true)});
+        let counters: serde_json::Map<_, _> = counters.into_iter().map(|(name, value)| (name, value.into())).collect();
+        let each_frame: Vec<_> = measured.iter().map(|frame| frame.whole_ms).collect();
+        let all = json!({"adapter": adapter, "size": size, "frames": frames, "frame_ms": frame_ms, "p99_ms": p99_ms, "cpu_ms": cpu_ms, "gpu_bytes": gpu_bytes, "least_gpu_bytes": least_gpu_bytes, "each_frame_ms": each_frame, "counters": counters, "passes": list(false), "groups": list(true)});
         return report::result(all);
     }
     let [width, height] = session.runner.size();
     let mut text = format!("{}\n{width}x{height}, medians of {frames} frames\n\n", session.gpu.name());
     text += &table(&passes, &times);
+    text.extend((!counters.is_empty()).then_some('\n'));
+    text.extend(counters.iter().map(|(name, value)| format!("{name:28}{:>12}\n", (value * 100.0).round() / 100.0)));
     report::result(format_args!(
         "{text}\nframe {frame_ms:.3} ms, of which {cpu_ms:.3} ms to record and submit; 99% within {p99_ms:.3} ms; {} of GPU memory",
         Bytes(gpu_bytes)

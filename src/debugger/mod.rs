@@ -1,5 +1,6 @@
 //! egui panels for a running graph. They need no window of their own, so they fit in any egui app.
 
+mod counters;
 mod errors;
 mod params;
 mod passes;
@@ -11,18 +12,25 @@ use crate::Runner;
 
 const LOG_LINES: usize = 32;
 
-/// The pass tree with toggles and GPU times, a widget for each param, and the errors of the last save.
+/// The pass tree with toggles and GPU times, the graph's counters, a widget for each param, and the errors of the last save.
 pub struct Debugger {
     /// While it is closed it times nothing and draws nothing but errors.
     pub open: bool,
     passes: passes::PassTree,
     times: times::Times,
+    counters: counters::Counters,
     log: VecDeque<String>,
 }
 
 impl Default for Debugger {
     fn default() -> Self {
-        Self { open: true, passes: Default::default(), times: Default::default(), log: VecDeque::new() }
+        Self {
+            open: true,
+            passes: Default::default(),
+            times: Default::default(),
+            counters: Default::default(),
+            log: VecDeque::new(),
+        }
     }
 }
 
@@ -35,9 +43,13 @@ impl Debugger {
         if !self.open {
             return;
         }
+        self.counters.follow(runner);
         egui::Panel::left("frameloom debugger").default_size(290.0).show(ui, |ui| {
             egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                 section(ui, "Passes", |ui| self.passes.show(ui, runner, timed.then_some(&self.times)));
+                if !self.counters.is_empty() {
+                    section(ui, "Counters", |ui| self.counters.show(ui));
+                }
                 if !runner.params().is_empty() {
                     section(ui, "Params", |ui| params::show(ui, runner));
                 }

@@ -130,6 +130,7 @@ passes! {
     }
     Readback {
         from: Formula,
+        #[serde(default)] counters: bool,
     }
     Use {
         graph: Text,

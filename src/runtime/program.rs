@@ -275,7 +275,7 @@ impl Builder<'_> {
                     touch.mips.contains(&mip) && touch.layers.contains(&layer)
                 })
             }
-            (Action::Readback, [(memory, touch)]) => {
+            (Action::Readback(_), [(memory, touch)]) => {
                 let source = if of_buffers() {
                     Source::Buffer(memory.buffer().clone(), touch.bytes.clone())
                 } else {

@@ -61,7 +61,7 @@ pub(super) fn cull(schedule: &Schedule, mode: &Mode) -> Liveness {
 /// Whether the host can tell that a pass ran, whatever becomes of what it writes.
 fn has_effects(schedule: &Schedule, work: &Work, touches: &[Touch]) -> bool {
     match work.action {
-        Action::Readback => true,
+        Action::Readback(_) => true,
         Action::Native { .. } if !touches.iter().any(|touch| touch.writes) => true,
         _ => touches.iter().any(|touch| schedule.resource(touch.instance).life == Life::Queue),
     }

@@ -164,7 +164,8 @@ pub(crate) enum Action {
     /// The recipe converts and scales, and is `None` between resources where that cannot be done.
     Copy(Option<Arc<Recipe>>),
     Clear(Option<Arc<[Expr]>>),
-    Readback,
+    /// With `true` it brings counters.
+    Readback(bool),
     Native {
         call: Text,
         names: Vec<String>,
@@ -290,7 +291,7 @@ impl Node {
                 Action::Draw => "Draw",
                 Action::Copy(_) => "Copy",
                 Action::Clear(_) => "Clear",
-                Action::Readback => "Readback",
+                Action::Readback(_) => "Readback",
                 Action::Native { .. } => "Native",
             },
         }

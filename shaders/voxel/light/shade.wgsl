@@ -1,10 +1,11 @@
-// Reads the visibility buffer, `sunlight` and `ambient`, and writes `hdr`. From metal and glass it follows further
+// Reads the visibility buffer, `sunlight`, `lamplight` and `ambient`, and writes `hdr`. From metal and glass it follows further
 // rays, and lights what they meet more simply: by the sun and the open sky.
 
 #import "../seen.wgsl"
 #import "../sky/heavens.wgsl"
 #import "../sky/veil.wgsl"
 #import "paths.wgsl"
+#import "surface.wgsl"
 
 struct Params {
     bounces: u32,
@@ -12,9 +13,12 @@ struct Params {
 
 // Only a streamed world is wide enough for the air to show.
 override streamed: bool = false;
+// The hits are all opaque, and `oit` is to add what is clear. No ray is traced then, and metal mirrors the sky alone.
+override is_stacked: bool = false;
 
 var<uniform> params: Params;
 var sunlight: texture_2d<f32>;
+var lamplight: texture_2d<f32>;
 var ambient: texture_2d<f32>;
 var hdr: texture_storage_2d<rgba16float, write>;
 
@@ -26,21 +30,6 @@ struct Path {
 
 // A path that carries less than this is dropped.
 const FAINT = 0.02;
-
-// The sun's glint, by the GGX distribution (Walter et al., 2007).
-fn glint(material: Material, normal: vec3f, direction: vec3f) -> f32 {
-    let width = max(material.roughness * material.roughness, 0.02);
-    let cosine = dot(normal, normalize(daylight.light_direction - direction));
-    let spread = cosine * cosine * (width * width - 1) + 1;
-    return min(width * width / (4 * spread * spread), 40);
-}
-
-// What a surface sends back along a ray, but for what it mirrors sharply or lets through.
-fn surface_light(material: Material, normal: vec3f, direction: vec3f, sun: vec3f, around: vec3f) -> vec3f {
-    let mirrored = mirrored_part(material, -dot(direction, normal));
-    let scattered = material.color * material.opacity * (1 - material.metalness) * (1 - mirrored);
-    return glow(material) + scattered * (sun + around) + mirrored * (sun * glint(material, normal, direction) + around * material.roughness);
-}
 
 // Bends a direction at a surface, or mirrors it where it cannot get through.
 fn bent(direction: vec3f, normal: vec3f, ratio: f32) -> vec3f {
@@ -55,7 +44,7 @@ fn go_through(path: Path, hit: Hit, id: u32, next: ptr<function, Hit>) -> Path {
     let entering = hit.face != FACE_INSIDE;
     let inwards = select(path.ray.direction, bent(path.ray.direction, vec3f(face_normal(hit.face)), 1 / material.ior), entering);
     let inside = ray_from(path.ray, hit.distance, hit.voxel, inwards);
-    let border = cross_material(inside, id);
+    let border = cross_material(inside, inside.cell, id);
     let part = path.part * light_through(material, border.hit.distance);
     if border.material != 0 {
         *next = border.hit;
@@ -87,7 +76,7 @@ fn pixel_light(pixel: vec2u) -> vec3f {
             let normal = vec3f(face_normal(hit.face));
             var sun = textureLoad(sunlight, pixel, 0).rgb;
             var around = textureLoad(ambient, pixel, 0);
-            if bounce > 0 {
+            if !is_stacked && bounce > 0 {
                 sun = sun_reaching(path.ray, hit);
             }
             // The air before the first surface is left to `aerial`. A ray that is still inside a clear one has none.
@@ -99,12 +88,13 @@ fn pixel_light(pixel: vec2u) -> vec3f {
             if bounce > 0 || around.a == 0 {
                 around = vec4f(open_sky(normal), 1);
             }
+            around += select(vec4f(0), textureLoad(lamplight, pixel, 0), bounce == 0);
             let outside = f32(hit.face != FACE_INSIDE);
             light += path.part * outside * surface_light(material, normal, path.ray.direction, sun * sun_on(hit), around.rgb);
 
             let mirrored = mirrored_part(material, -dot(path.ray.direction, normal)) * outside;
             onward = Path(ray_off(path.ray, hit, reflect(path.ray.direction, normal)), path.part * mirrored * (1 - material.roughness));
-            if is_clear(material) {
+            if !is_stacked && is_clear(material) {
                 if bounce == 0 {
                     waiting = onward;
                 } else {
@@ -112,6 +102,9 @@ fn pixel_light(pixel: vec2u) -> vec3f {
                 }
                 onward = go_through(Path(path.ray, path.part * (1 - mirrored)), hit, id, &known);
             }
+        }
+        if is_stacked {
+            return light + onward.part * sky_radiance(onward.ray.direction);
         }
         if largest(onward.part) < FAINT || bounce >= params.bounces {
             light += onward.part * open_sky(onward.ray.direction);

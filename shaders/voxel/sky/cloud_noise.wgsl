@@ -1,12 +1,11 @@
 // Writes `cloud_noise`: octaves of gradient noise around 0.5 that repeat at the texture's edges.
 
+#import "../hash.wgsl"
+
 var cloud_noise: texture_storage_2d<rgba16float, write>;
 
 fn slope_at(cell: vec2u, cells: u32, offset: vec2f) -> f32 {
-    var bits = dot(cell % cells, vec2u(0x8da6b343u, 0xd8163841u)) + cells * 0xcb1ab31fu;
-    bits = (bits ^ (bits >> 15)) * 0x2c1b3c6du;
-    bits = (bits ^ (bits >> 13)) * 0x297a2d39u;
-    return dot(unpack2x16snorm(bits ^ (bits >> 15)), offset);
+    return dot(unpack2x16snorm(hash_cell(vec3i(vec3u(cell % cells, cells)), 0)), offset);
 }
 
 fn noise(uv: vec2f, cells: u32) -> f32 {

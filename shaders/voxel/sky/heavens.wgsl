@@ -1,5 +1,6 @@
 // What is seen in the sky besides the air: the discs of the sun and the moon, stars, and a layer of high cloud.
 
+#import "../hash.wgsl"
 #import "sky.wgsl"
 
 struct Heavens {
@@ -31,9 +32,7 @@ fn moon_disc(direction: vec3f) -> vec3f {
 // One in some of the cells of a grid over the sky.
 fn stars(direction: vec3f) -> vec3f {
     let point = direction * 260;
-    var bits = dot(vec3u(vec3i(floor(point))), vec3u(0x8da6b343u, 0xd8163841u, 0xcb1ab31fu));
-    bits = (bits ^ (bits >> 15)) * 0x2c1b3c6du;
-    let luck = unpack4x8unorm(bits ^ (bits >> 13));
+    let luck = unpack4x8unorm(hash_cell(vec3i(floor(point)), 0));
     let spot = saturate(1 - 2.2 * length(fract(point) - 0.5));
     let brightness = select(0, 0.3 + 6 * pow(luck.y, 8), luck.w > 0.975) * spot;
     return mix(vec3f(1, 0.8, 0.6), vec3f(0.7, 0.85, 1), luck.z) * brightness * min(daylight.sun.g * 1.8e-4, 0.5);

@@ -1,5 +1,7 @@
 // Noise in integers. Floats round differently from one adapter to the next, and saved edits must meet the same ground.
 
+#import "../hash.wgsl"
+
 var<uniform> seed: u32;
 
 // A number with 24 bits after the point, within 128 of zero.
@@ -27,17 +29,8 @@ fn ramp(number: Fixed, start: f32, steepness: i32) -> Fixed {
     return times(times(straight, straight), 3 * ONE - 2 * straight);
 }
 
-const HASH_STEPS = vec3u(0x8da6b343u, 0xd8163841u, 0xcb1ab31fu);
-
-fn scramble(bits: u32) -> u32 {
-    let once = (bits ^ (bits >> 15)) * 0x2c1b3c6du;
-    let twice = (once ^ (once >> 13)) * 0x297a2d39u;
-    return twice ^ (twice >> 15);
-}
-
-// Each `stream` is unlike the others.
 fn hash(cell: vec3i, stream: u32) -> u32 {
-    return scramble(dot(vec3u(cell), HASH_STEPS) + (stream + (seed << 16)) * 0x9e3779b1u);
+    return hash_cell(cell, stream + (seed << 16));
 }
 
 // Evenly from 0 up to 1.

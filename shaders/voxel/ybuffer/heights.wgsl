@@ -2,7 +2,7 @@
 // changed, are measured.
 
 #import "../trace/trace.wgsl"
-#import "../tree/changes.wgsl"
+#import "../tree/changed.wgsl"
 #import "rings.wgsl"
 
 struct Tile {
@@ -12,7 +12,6 @@ struct Tile {
     changes_seen: u32,
 }
 
-var<storage> changes: Changes;
 var<storage, read_write> tiles: array<Tile>;
 var<storage, read_write> tops: array<atomic<i32>>;
 var<storage, read_write> heights: array<i32>;
@@ -34,12 +33,10 @@ fn find_stale(@builtin(global_invocation_id) id: vec3u) {
     let slot = vec2i(vec2u(id.x, id.x / u32(rings.tiles_across)) % u32(rings.tiles_across));
     let place = first + vec2i(vec2u(slot - wrapped(first) + rings.tiles_across) % u32(rings.tiles_across));
     let before = tiles[id.x];
-    var is_stale = before.is_measured == 0 || any(before.place != place) || changes.drafted - before.changes_seen > KEPT_CHANGES;
-    let shift = vec2u(ring + TILE_BITS);
-    for (var change = before.changes_seen; change != changes.shown && !is_stale; change++) {
-        let box = changes.boxes[change % KEPT_CHANGES];
-        is_stale = all((box.low.xz >> shift) <= place) && all(place <= ((box.high.xz - 1) >> shift));
-    }
+    let low = place << vec2u(ring + TILE_BITS);
+    let high = low + (TILE << ring);
+    let has_moved = before.is_measured == 0 || any(before.place != place);
+    let is_stale = has_moved || has_changed(before.changes_seen, vec3i(low.x, -0x7fffffff, low.y), vec3i(high.x, 0x7fffffff, high.y));
     tiles[id.x] = Tile(place, 1, changes.shown);
     if is_stale {
         atomicStore(&tops[id.x], NO_HEIGHT);

@@ -8,8 +8,9 @@ use crate::runtime::ops::{Attachment, Load, Op, Recorder, Render};
 use crate::runtime::transfer::{Filling, blit_draw};
 use crate::runtime::{Download, FramePlan, FrameTimes, Readback};
 use crate::schedule::blit::Blit;
-use crate::schedule::graph::OUTPUT_FORMAT;
+use crate::schedule::graph::{Action, OUTPUT_FORMAT};
 use crate::schedule::recipe::PipelineKey;
+use crate::shader::Shape;
 use crate::source::{Diagnostic, Diagnostics};
 
 /// The draw that shows each memory that has been `output`, in each format of target.
@@ -98,6 +99,25 @@ impl Runner {
     /// and the device has been polled or submitted to. The last 256 are kept.
     pub fn take_readbacks(&mut self, pass: &str) -> Vec<Readback> {
         self.readbacks.take(pass)
+    }
+
+    /// What the `Readback` passes with `counters: true` have last brought, for those that have since the last call.
+    /// Each counter is a number in a buffer's struct, by its name, in the order of the graph and the struct.
+    pub fn take_counters(&mut self) -> Vec<(String, f64)> {
+        let Some(graph) = self.running().cloned() else { return Vec::new() };
+        let mut counters = Vec::new();
+        for node in &graph.nodes {
+            let Some(work) = node.work().filter(|work| matches!(work.action, Action::Readback(true))) else { continue };
+            let shape = graph.resources[work.accesses[0].view.resource].buffer().map(|buffer| &*buffer.shape);
+            if let (Some(Shape::Struct { members, .. }), Some(last)) = (shape, self.readbacks.take(&node.path).pop()) {
+                counters.extend(members.iter().filter_map(|member| {
+                    let Shape::Scalar(scalar) = member.shape else { return None };
+                    let bytes = last.bytes.get(member.offset as usize..(member.offset + scalar.size()) as usize)?;
+                    Some((member.name.clone(), scalar.read(bytes)))
+                }));
+            }
+        }
+        counters
     }
 
     /// Starts or stops timing passes, and says whether they are timed: the device needs `TIMESTAMP_QUERY`.

@@ -94,7 +94,10 @@ impl Linker<'_> {
             Body::Sampler(_) => return self.fail(Diagnostic::at(span, "a sampler cannot be read back")),
             _ => {}
         }
-        Some(work(Action::Readback, vec![Access::new(view, Role::Transfer, span).reading()]))
+        if readback.counters && (self.resource(&view).texture().is_some() || !view.selectors.is_empty()) {
+            return self.fail(Diagnostic::at(span, "counters are the members of a whole buffer's struct"));
+        }
+        Some(work(Action::Readback(readback.counters), vec![Access::new(view, Role::Transfer, span).reading()]))
     }
 
     pub(super) fn native(&mut self, pass: &Pass, native: &Native, context: &Context) -> Option<Work> {

@@ -173,3 +173,22 @@ fn the_picture_is_presented_as_srgb_in_any_format_and_is_black_before_the_first_
     assert_eq!(presented(&mut runner, Bgra8UnormSrgb), [u32::from_le_bytes([0, 137, 255, 255])]);
     assert_eq!(presented(&mut runner, Rgba16Float), [0x3400_3c00, 0x3c00_0000]);
 }
+
+#[test]
+fn counters_come_by_the_names_of_their_struct() {
+    let graph = |from: &str| {
+        let text = format!(
+            r#"Graph(resources: {{"tally": Buffer(persistent: true)}}, passes: [
+                Compute(name: "add", shader: "a.wgsl", groups: 3), Readback(name: "counts", from: "{from}", counters: true)])"#
+        );
+        let shader =
+            "struct Tally { threads: atomic<u32>, left_out: vec2f, half: f32 } var<storage, read_write> tally: Tally;
+            @compute @workgroup_size(2) fn add() { atomicAdd(&tally.threads, 1); tally.half = -0.5; }";
+        frameloom::Options::new("a.ron").files(&crate::support::files(&[("a.ron", &text), ("a.wgsl", shader)]))
+    };
+    let mut runner = crate::support::open(graph("tally"));
+    crate::support::frames(&mut runner, 2);
+    assert_eq!(runner.take_counters(), [("threads".to_owned(), 12.0), ("half".to_owned(), -0.5)]);
+    assert_eq!(runner.take_counters(), []);
+    assert!(frameloom::check(&graph("tally.half")).unwrap_err().to_string().contains("whole buffer"));
+}

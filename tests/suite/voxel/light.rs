@@ -103,6 +103,10 @@ fn each_config_and_view_renders_its_own_picture() {
         "--set show=steps",
         "--set show=normals",
         "--set show=distance",
+        "--set first_cast=raster --set show=quads",
+        "--set first_cast=raster --set show=chunks",
+        "--set first_cast=raster --set show=detail",
+        "--set first_cast=raster --set show=overdraw",
         "--off cast",
     ];
     let pictures: std::collections::HashSet<_> = (choices.iter())
@@ -125,7 +129,7 @@ fn profile_times_the_passes_of_a_loaded_scene() {
         profile[list].as_array().unwrap().iter().map(|row| row["path"].as_str().unwrap()).collect::<Vec<_>>()
     };
     assert!(
-        ["cast/beam", "cast/rays", "shadows", "shade"].iter().all(|pass| paths("passes").contains(pass)),
+        ["cast/beam", "cast/rays", "shadows/rays", "shade"].iter().all(|pass| paths("passes").contains(pass)),
         "{profile}"
     );
     // The scene was in the tree before the first frame, so no edit is applied in those that are timed.

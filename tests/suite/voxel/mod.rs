@@ -8,6 +8,7 @@ mod files;
 mod light;
 mod model;
 mod paths;
+mod raster;
 mod rays;
 mod rig;
 mod sharing;

@@ -68,7 +68,7 @@ fn assert_matches(rig: &mut Rig, model: &Model, eye: DVec3, look: DVec3, fov: f6
     (hits, visibility.iter().map(|bits| *bits as u32 >> 18).sum())
 }
 
-fn random_world(seed: u64, shift: IVec3) -> (World, Model) {
+pub fn random_world(seed: u64, shift: IVec3) -> (World, Model) {
     let arena = frameloom::voxel::Region::new(ARENA.min + shift, ARENA.size());
     let (mut world, mut model, rng) = (empty_world(3), Model::new(arena), &mut fastrand::Rng::with_seed(seed));
     for _ in 0..60 {

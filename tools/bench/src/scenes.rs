@@ -94,13 +94,18 @@ pub fn only_cast(runner: &mut Runner) {
         .for_each(|pass| runner.toggle(&pass.path, false).unwrap());
 }
 
-/// Runs a frame, and gives the GPU milliseconds of the passes whose paths start with `prefix`.
-pub fn time_passes(gpu: &Gpu, runner: &mut Runner, prefix: &str) -> f64 {
+/// Runs a frame, and gives the GPU milliseconds of the passes whose paths start with one of `prefixes`.
+pub fn time_passes(gpu: &Gpu, runner: &mut Runner, prefixes: &[&str]) -> f64 {
     assert!(runner.set_timing(true), "the adapter has no timestamps");
     runner.wait_for_settings();
     submit(gpu, |encoder| assert!(runner.record(encoder), "{}", runner.errors()));
     runner.poll();
     submit(gpu, |_| ());
     let frame = runner.take_timings().pop().unwrap();
-    frame.passes.iter().filter(|pass| pass.path.starts_with(prefix)).map(|pass| pass.ms().unwrap()).sum()
+    frame
+        .passes
+        .iter()
+        .filter(|pass| prefixes.iter().any(|prefix| pass.path.starts_with(prefix)))
+        .map(|pass| pass.ms().unwrap())
+        .sum()
 }

@@ -72,7 +72,7 @@ fn time_edits(gpu: &Gpu, runner: &mut Runner, world: &mut World, edits: Vec<Edit
     let (mut applying, mut collecting) = (0.0, 0.0f64);
     world.update(runner).unwrap();
     while !world.is_tidy() {
-        let (sent, ms) = (world.is_in_step(), time_passes(gpu, runner, "tree_update"));
+        let (sent, ms) = (world.is_in_step(), time_passes(gpu, runner, &["tree_update"]));
         if sent {
             collecting = collecting.max(ms)
         } else {

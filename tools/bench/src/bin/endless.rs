@@ -30,7 +30,7 @@ fn main() {
         let changed = changed_by_twice_the_distance(gpu, runner, world);
 
         only_cast(runner);
-        let cast = median((0..7).map(|_| time_passes(gpu, runner, "cast")).collect());
+        let cast = median((0..7).map(|_| time_passes(gpu, runner, &["cast"])).collect());
         let farthest = runner.read("distance").unwrap().to_f64().into_iter().fold(0.0, f64::max) / KM;
         let (still, flying) = (widest_voxel(gpu, runner, world), widest_in_flight(gpu, runner, world));
 

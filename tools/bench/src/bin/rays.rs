@@ -64,7 +64,7 @@ fn main() {
 }
 
 fn compare(gpu: &Gpu, plain: &mut Runner, ours: &mut Runner) -> String {
-    let (mut time_plain, mut time_ours) = (|| time_passes(gpu, plain, "cast"), || time_passes(gpu, ours, "cast"));
+    let (mut time_plain, mut time_ours) = (|| time_passes(gpu, plain, &["cast"]), || time_passes(gpu, ours, &["cast"]));
     interleave(1, [&mut time_plain, &mut time_ours]);
     let [plain_rate, our_rate] =
         interleave(ROUNDS, [&mut time_plain, &mut time_ours]).map(|ms| f64::from(SIZE[0] * SIZE[1]) / ms / 1e3);
