@@ -27,6 +27,12 @@ fn light_through(material: Material, length: f32) -> vec3f {
     return (1 - material.opacity) * pow(max(material.color, vec3f(0.01)), vec3f(0.35 + 0.045 * length));
 }
 
+// How many voxels of a clear material leave less than a part of the light.
+fn length_leaving(material: Material, part: f32) -> f32 {
+    let clearest = clamp(max(material.color.r, max(material.color.g, material.color.b)), 0.01, 0.9999);
+    return log(part) / (0.045 * log(clearest));
+}
+
 // The part that is mirrored, by Schlick's approximation (1994). Rough surfaces do not brighten at grazing angles.
 fn mirrored_part(material: Material, cosine: f32) -> vec3f {
     let ratio = (material.ior - 1) / (material.ior + 1);

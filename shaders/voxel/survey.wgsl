@@ -40,10 +40,7 @@ fn cell_geometry(geometry: Geometry, cell: u32) -> Geometry {
 
 // The node of level 1 that starts at `corner`.
 fn block_at(corner: vec3i) -> Geometry {
-    var geometry = EMPTY;
-    if all(corner + 16 > roots.window.low) {
-        geometry = root_at(max(corner, roots.window.low)).geometry;
-    }
+    var geometry = root_at(corner).geometry;
     for (var level = roots.window.levels - 1; level > 1 && geometry_address(geometry) != 0; level--) {
         geometry = cell_geometry(geometry, cell_of(corner, level));
     }

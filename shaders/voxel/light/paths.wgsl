@@ -28,7 +28,7 @@ fn light_along(start: Ray, reach: f32) -> vec3f {
             break;
         }
         ray = ray_from(ray, hit.distance, hit.voxel, ray.direction);
-        let border = cross_material(ray, ray.cell, material).hit;
+        let border = cross_material(ray, ray.cell, material, length_leaving(materials[material], FAINT)).hit;
         part *= light_through(materials[material], border.distance);
         left -= hit.distance + border.distance;
         ray = ray_from(ray, border.distance, border.voxel, ray.direction);

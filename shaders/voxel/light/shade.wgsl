@@ -44,8 +44,10 @@ fn go_through(path: Path, hit: Hit, id: u32, next: ptr<function, Hit>) -> Path {
     let entering = hit.face != FACE_INSIDE;
     let inwards = select(path.ray.direction, bent(path.ray.direction, vec3f(face_normal(hit.face)), 1 / material.ior), entering);
     let inside = ray_from(path.ray, hit.distance, hit.voxel, inwards);
-    let border = cross_material(inside, inside.cell, id);
-    let part = path.part * light_through(material, border.hit.distance);
+    let border = cross_material(inside, inside.cell, id, length_leaving(material, FAINT));
+    // It fades out before it is dropped, or deep water would show an edge there.
+    let left = path.part * light_through(material, border.hit.distance);
+    let part = left * smoothstep(FAINT, 2 * FAINT, largest(left));
     if border.material != 0 {
         *next = border.hit;
         return Path(inside, part);
@@ -106,7 +108,7 @@ fn pixel_light(pixel: vec2u) -> vec3f {
         if is_stacked {
             return light + onward.part * sky_radiance(onward.ray.direction);
         }
-        if largest(onward.part) < FAINT || bounce >= params.bounces {
+        if largest(onward.part) < FAINT / 8 || bounce >= params.bounces {
             light += onward.part * open_sky(onward.ray.direction);
             onward = waiting;
             waiting.part = vec3f(0);

@@ -8,7 +8,7 @@
 fn next_border(ray: Ray, last: Border) -> Border {
     let bent = bent_ray(ray, stretch_at(last.hit.distance * length(ray.direction.xz)));
     if last.material != 0 {
-        return cross_material(bent, last.hit.voxel, last.material);
+        return cross_material(bent, last.hit.voxel, last.material, FAR);
     }
     // From the middle of its way through the voxel of air, which no rounding takes for the one before.
     let along = rising(bent);

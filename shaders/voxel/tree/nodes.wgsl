@@ -5,20 +5,11 @@
 
 // The node of a level that has a voxel. One cell of it is 4^level wide.
 fn node_at(voxel: vec3i, node_level: u32) -> Cube {
-    let from_corner = vec3u(voxel - roots.window.corner);
-    if any(from_corner >= vec3u(GRID << (2 * roots.window.levels))) {
-        return Cube(EMPTY, 0);
-    }
-    var cube = roots.cubes[root_index(voxel >> vec3u(2 * roots.window.levels))];
+    var cube = root_at(voxel);
     for (var level = roots.window.levels - 1; level > node_level && !is_one_voxel(cube); level--) {
         cube = child_cube(cube, level, cell_of(voxel, level));
     }
     return cube;
-}
-
-// Whether it is all air, or all of one material.
-fn is_one_voxel(cube: Cube) -> bool {
-    return (geometry_address(cube.geometry) | materials_address(cube.materials)) == 0;
 }
 
 // The cells of a node above level 0 that have both air and matter, as they are stored.

@@ -82,11 +82,17 @@ fn cell_of(voxel: vec3i, level: u32) -> u32 {
     return cell_index((vec3u(voxel) >> vec3u(2 * level)) & vec3u(3));
 }
 
+// The cube of the grid that has a voxel.
 fn root_at(voxel: vec3i) -> Cube {
-    if any(voxel < roots.window.low) || any(voxel >= roots.window.high) {
+    if any(vec3u(voxel - roots.window.corner) >= vec3u(GRID << (2 * roots.window.levels))) {
         return Cube(EMPTY, 0);
     }
     return roots.cubes[root_index(voxel >> vec3u(2 * roots.window.levels))];
+}
+
+// Whether it is all air, or all of one material.
+fn is_one_voxel(cube: Cube) -> bool {
+    return (geometry_address(cube.geometry) | materials_address(cube.materials)) == 0;
 }
 
 // A voxel's material, 0 for air, and the width of an aligned cube around it that is all of that.
@@ -98,7 +104,7 @@ struct Sample {
 fn sample_voxel(voxel: vec3i) -> Sample {
     var cube = root_at(voxel);
     var level = roots.window.levels;
-    while level > 0 && (geometry_address(cube.geometry) | materials_address(cube.materials)) != 0 {
+    while level > 0 && !is_one_voxel(cube) {
         level--;
         cube = child_cube(cube, level, cell_of(voxel, level));
     }
