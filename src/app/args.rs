@@ -34,7 +34,7 @@ pub(super) enum Command {
     Check(Check),
     /// Print what the scheduler decides, and why
     Plan(Plan),
-    /// Count a scene's voxels and faces in the GPU's own tree, and give that tree's size
+    /// Count a scene's voxels, faces and quads in the GPU's own tree, and give that tree's size
     Info(Info),
     /// Write a starter graph and shader, or copy out the voxel renderer or an example
     New(super::new::New),

@@ -1,9 +1,10 @@
 //! Turns the chunks that are wanted most into this frame's pieces.
 
 use std::collections::BinaryHeap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use super::changes::reaching;
+use super::changes::{Numbered, reaching};
 use super::key::{Key, members};
 use super::overlay::{self, Overlay};
 use super::wants::{SLACK, URGENT, Want};
@@ -24,10 +25,20 @@ fn new_ticket() -> u32 {
     NEXT.fetch_add(1, Ordering::Relaxed).max(1)
 }
 
-/// A frame takes what is urgent and a quarter of the rest, which evens out the rows of chunks that a flight meets.
+/// Unless something is urgent, a frame takes a quarter of the wants, which evens out the rows of chunks that a flight meets.
 fn quota(wants: &[Want]) -> usize {
-    let urgent = wants.iter().filter(|want| want.need >= URGENT).count();
-    if urgent > 0 { usize::MAX } else { wants.len().div_ceil(4).max(4) }
+    if wants.iter().any(|want| want.need >= URGENT) { usize::MAX } else { wants.len().div_ceil(4).max(4) }
+}
+
+/// What one frame has done about the wants.
+#[derive(Default)]
+struct Round {
+    pieces: Vec<Piece>,
+    /// How many wait for a worker.
+    waiting: usize,
+    /// Some of the pieces are for an edit, and some of what is left is.
+    began_edit: bool,
+    owes_edit: bool,
 }
 
 impl Detail {
@@ -39,20 +50,36 @@ impl Detail {
         if self.settled || !self.described {
             return (Vec::new(), Ok(()));
         }
-        let (had_failed, mut pieces) = (self.failure.is_some(), self.drop_far_tops());
+        let (had_failed, erased) = (self.failure.is_some(), self.drop_far_tops());
         let wants = self.wants();
         self.note_progress(&wants);
-        let (quota, mut wants) = (quota(&wants).min(most), BinaryHeap::from(wants));
-        let (mut own_work, mut for_edit, mut waiting) = (0, false, Vec::new());
-        while let Some(want) = wants.peek().copied() {
-            // Until an edit is whole nothing shows, so nothing else is sent.
-            if pieces.len() >= quota
-                || waiting.len() >= MAX_MAKING
-                || (!want.for_edit && waiting.iter().any(|other: &Want| other.for_edit))
-            {
-                break;
-            }
+        let Round { mut pieces, waiting, began_edit, owes_edit } =
+            self.grow_most_wanted(quota(&wants).min(most), wants.into());
+        pieces.extend(erased);
+        self.settled = pieces.is_empty() && waiting == 0 && !self.thrift.is_tight();
+        // What was made for a camera that has moved on is not kept.
+        self.making.retain(|key, _| {
+            self.sight.need(*key) * SLACK > 1.0 || self.chunks.contains_key(key) || key.parent().is_none()
+        });
+        if (began_edit || self.uncommitted) && !owes_edit {
+            pieces.extend(pieces.is_empty().then(|| Piece::erase(Region::default())));
+            self.chunks.values_mut().for_each(|chunk| chunk.unshown = false);
+        }
+        self.uncommitted = owes_edit;
+        let last = pieces.len().wrapping_sub(1);
+        pieces.iter_mut().enumerate().for_each(|(place, piece)| piece.commit = place == last && !owes_edit);
+        (pieces, if had_failed { Ok(()) } else { self.check() })
+    }
+
+    fn grow_most_wanted(&mut self, quota: usize, mut wants: BinaryHeap<Want>) -> Round {
+        let (mut round, mut own_work) = (Round::default(), 0);
+        // Until an edit is whole nothing shows, so nothing else is sent.
+        while round.pieces.len() < quota
+            && round.waiting < MAX_MAKING
+            && let Some(want) = wants.peek().copied().filter(|want| want.for_edit || !round.owes_edit)
+        {
             wants.pop();
+            // A chunk that was sent before it in this round may have taken it away.
             let is_new = !self.chunks.contains_key(&want.key);
             let has_parent = want.key.parent().is_none_or(|parent| self.chunks.contains_key(&parent));
             if !has_parent || is_new != want.is_new || (is_new && !want.for_edit && self.thrift.is_tight()) {
@@ -60,28 +87,16 @@ impl Detail {
             }
             match self.overlay(want.key, &mut own_work) {
                 Some(Ok(overlay)) => {
-                    pieces.push(self.grow(want, overlay));
-                    for_edit |= want.for_edit;
+                    round.pieces.push(self.grow(want, overlay));
+                    round.began_edit |= want.for_edit;
                     self.add_child_wants(want.key, &self.chunks[&want.key], &mut wants);
                 }
                 Some(Err(failure)) => _ = self.failure.get_or_insert(failure),
-                None => waiting.push(want),
+                None => (round.waiting, round.owes_edit) = (round.waiting + 1, round.owes_edit || want.for_edit),
             }
         }
-        self.settled = pieces.is_empty() && waiting.is_empty() && !self.thrift.is_tight();
-        // What was made for a camera that has moved on is not kept.
-        self.making.retain(|key, _| {
-            self.sight.need(*key) * SLACK > 1.0 || self.chunks.contains_key(key) || key.parent().is_none()
-        });
-        let unfinished = waiting.iter().chain(wants.peek()).any(|want| want.for_edit);
-        if (for_edit || self.uncommitted) && !unfinished {
-            pieces.extend(pieces.is_empty().then(|| Piece::erase(Region::default())));
-            self.chunks.values_mut().for_each(|chunk| chunk.unshown = false);
-        }
-        self.uncommitted = unfinished;
-        let last = pieces.len().wrapping_sub(1);
-        pieces.iter_mut().enumerate().for_each(|(place, piece)| piece.commit = place == last && !unfinished);
-        (pieces, if had_failed { Ok(()) } else { self.check() })
+        round.owes_edit |= wants.peek().is_some_and(|want| want.for_edit);
+        round
     }
 
     /// Work grows as the square of the detail. A flight that is kept up with is not loading.
@@ -107,7 +122,7 @@ impl Detail {
         members(chunk.children).for_each(|octant| self.forget(key.child(octant)));
     }
 
-    fn edits_of(&self, key: Key) -> Vec<std::sync::Arc<super::Numbered>> {
+    fn edits_of(&self, key: Key) -> Vec<Arc<Numbered>> {
         let parent = key.parent().and_then(|parent| self.chunks.get(&parent));
         reaching(self.chunks.get(&key).or(parent).map_or(&self.journal, |chunk| &chunk.edits), key)
     }

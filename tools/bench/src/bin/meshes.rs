@@ -47,10 +47,13 @@ fn main() {
     }
 }
 
+/// Of the opaque voxels, and of the clear ones.
+type Masks = [Box<[u64]>; 2];
+
 /// The chunks that have any face, with their masks, which are made beforehand and not timed.
 struct Peer<const SIDE: usize> {
     mesher: Mesher<SIDE>,
-    chunks: Vec<(Vec<u16>, [Box<[u64]>; 2])>,
+    chunks: Vec<(Vec<u16>, Masks)>,
     quads: usize,
 }
 
