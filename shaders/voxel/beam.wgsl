@@ -34,14 +34,14 @@ fn tile_beam(tile: vec2u) -> Beam {
     const INSET = 0.48;
     let low = vec2f(tile * params.tile) + INSET;
     let high = vec2f((tile + 1) * params.tile) - INSET;
-    let centre = rising(Ray(camera.eye_cell, camera.eye_fraction, towards((low + high) / 2)));
+    let centre = rising(Ray(given.eye_cell, given.eye_fraction, towards((low + high) / 2)));
     let flip = vec3f(centre.mirror | vec3i(1));
     let a = towards(low);
     let b = towards(vec2f(high.x, low.y));
     let c = towards(high);
     let d = towards(vec2f(low.x, high.y));
-    let right = camera.inverse_view[0];
-    let up = camera.inverse_view[1];
+    let right = given.inverse_view[0];
+    let up = given.inverse_view[1];
     let sides = mat4x3f(cross(a, right) * flip, cross(up, b) * flip, cross(right, c) * flip, cross(d, up) * flip);
     let slowest = min(min(a * flip, b * flip), min(c * flip, d * flip));
     let fastest = max(max(a * flip, b * flip), max(c * flip, d * flip));

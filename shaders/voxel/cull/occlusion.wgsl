@@ -9,8 +9,8 @@ var pyramid: texture_2d<f32>;
 fn is_occluded(box: SightBox) -> bool {
     let outline = outline_of(box);
     // With a pixel more all round, since quads are drawn a little larger than they are.
-    let first = saturate(outline.first - 1 / camera.resolution);
-    let last = saturate(outline.last + 1 / camera.resolution);
+    let first = saturate(outline.first - 1 / given.resolution);
+    let last = saturate(outline.last + 1 / given.resolution);
     // The mip at which it is up to about four texels wide.
     let texels = (last - first) * vec2f(textureDimensions(pyramid));
     let mip = min(u32(max(ceil(log2(max(max(texels.x, texels.y), 1))) - 2, 0)), textureNumLevels(pyramid) - 1);

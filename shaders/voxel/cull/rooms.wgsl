@@ -24,7 +24,7 @@ fn link_bit(a: u32, b: u32) -> u32 {
 }
 
 fn eye_room() -> vec3i {
-    return camera.eye_cell >> vec3u(ROOM_BITS);
+    return given.eye_cell >> vec3u(ROOM_BITS);
 }
 
 fn room_index(place: vec3i) -> i32 {

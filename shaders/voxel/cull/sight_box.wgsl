@@ -14,7 +14,7 @@ struct SightBox {
 const NEAR = 1e-3;
 
 fn sight_box(corner: vec3i, width: i32) -> SightBox {
-    let low = vec3f(corner - camera.eye_cell) - camera.eye_fraction;
+    let low = vec3f(corner - given.eye_cell) - given.eye_fraction;
     let high = low + f32(width);
     var drops = vec2f(0);
     if curved {
@@ -25,20 +25,20 @@ fn sight_box(corner: vec3i, width: i32) -> SightBox {
 
 // How far across and up the picture's edges are, at one unit ahead.
 fn edge_slopes() -> vec2f {
-    return vec2f(camera.inverse_projection[0].x, camera.inverse_projection[1].y);
+    return vec2f(given.inverse_projection[0].x, given.inverse_projection[1].y);
 }
 
 // From the eye's place to clip space. Depth is reversed.
 fn to_clip(offset: vec3f) -> vec4f {
-    let seen = offset * camera.inverse_view;
+    let seen = offset * given.inverse_view;
     return vec4f(seen.xy / edge_slopes(), NEAR, -seen.z);
 }
 
 fn is_in_frustum(box: SightBox) -> bool {
-    let ahead = -camera.inverse_view[2];
+    let ahead = -given.inverse_view[2];
     let across = ahead * edge_slopes().x;
     let upwards = ahead * edge_slopes().y;
-    let sides = mat4x3f(across + camera.inverse_view[0], across - camera.inverse_view[0], upwards + camera.inverse_view[1], upwards - camera.inverse_view[1]);
+    let sides = mat4x3f(across + given.inverse_view[0], across - given.inverse_view[0], upwards + given.inverse_view[1], upwards - given.inverse_view[1]);
     let half = (box.high - box.low) / 2;
     let reach = (box.low + half) * sides + half * mat4x3f(abs(sides[0]), abs(sides[1]), abs(sides[2]), abs(sides[3]));
     return all(reach >= vec4f(0)) && length(max(max(box.low, -box.high), vec3f(0))) <= farthest();

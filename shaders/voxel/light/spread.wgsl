@@ -13,11 +13,11 @@ fn spread(@builtin(global_invocation_id) id: vec3u) {
     }
     let own = textureLoad(visibility, id.xy, 0).x;
     // Far away a block of pixels covers several steps of a slope.
-    let pixel_width = textureLoad(distance, id.xy, 0).x * 2 * camera.inverse_projection[1].y / camera.resolution.y;
+    let pixel_width = textureLoad(distance, id.xy, 0).x * 2 * given.inverse_projection[1].y / given.resolution.y;
     var sum = vec4f(0);
     for (var index = 0; index < 25 && face_of(own) != FACE_NONE; index++) {
         let offset = vec2i(index % 5, index / 5) - 2;
-        let pixel = clamp(vec2i(id.xy) + offset, vec2i(0), vec2i(camera.resolution) - 1);
+        let pixel = clamp(vec2i(id.xy) + offset, vec2i(0), vec2i(given.resolution) - 1);
         let other = textureLoad(visibility, pixel, 0).x;
         // The ends of five share one of the four places of the pattern.
         let share = select(vec2f(1), vec2f(0.5), abs(offset) == vec2i(2));

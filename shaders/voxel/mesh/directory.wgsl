@@ -38,7 +38,7 @@ fn begin() {
 
 // A quad stays flat, so one that is long for its distance would leave the earth's curve.
 fn is_too_long(corner: vec3i, width: i32) -> bool {
-    let low = vec2f((corner - camera.eye_cell).xz);
+    let low = vec2f((corner - given.eye_cell).xz);
     let high = low + f32(width);
     let near = length(max(max(low, -high), vec2f(0)));
     return curved && length(max(high, -low)) > knot_distance(1) && f32(width) > max(near, knot_distance(1)) / 2 && near < farthest();

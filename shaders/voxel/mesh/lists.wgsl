@@ -28,7 +28,8 @@ fn ask(@builtin(global_invocation_id) id: vec3u) {
     for (var view = 0u; view < params.views && is_drawable(id.x); view++) {
         meshes |= chosen[id.x * params.views + view];
     }
-    if meshes == 0 {
+    // With chunks missing, rays stand in whatever is meshed.
+    if meshes == 0 || is_missing(MISSING_CHUNKS) {
         return;
     }
     var faces = (meshes | (meshes >> CLEAR_MESHES)) & ALL_FACES;

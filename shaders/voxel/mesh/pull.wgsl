@@ -1,8 +1,8 @@
 // For vertex shaders: the quad of a vertex, from a list of pages. They are drawn with `quad_indices`.
 
+#import "../given.wgsl"
 #import "chunk.wgsl"
 
-var<uniform> list: u32;
 var<storage> ranges: array<vec2u>;
 var<storage> entries: array<vec2u>;
 var<storage> chunks: array<Chunk>;
@@ -27,10 +27,10 @@ fn patch_in(chunk: u32, face: u32, quad: Quad) -> Patch {
 
 fn patch_of(vertex: u32, instance: u32) -> Patch {
     let number = instance * INSTANCE_PAGES + vertex / (4 * PAGE_QUADS);
-    let entry = unpack_entry(entries[ranges[list].x + number]);
+    let entry = unpack_entry(entries[ranges[given.list].x + number]);
     let quad = vertex / 4 % PAGE_QUADS;
     var found = patch_in(entry.chunk, entry.face, unpack_quad(quads[entry.page * PAGE_QUADS + quad]));
-    found.is_there = number < ranges[list].y && quad < entry.quads;
+    found.is_there = number < ranges[given.list].y && quad < entry.quads;
     return found;
 }
 

@@ -11,8 +11,7 @@
 #import "march.wgsl"
 #import "stack.wgsl"
 
-var<storage> layer_counts: array<u32>;
-var<storage> stacked: array<u32>;
+var<storage> stacks: array<u32>;
 var hdr: texture_2d<f32>;
 var blended: texture_storage_2d<rgba16float, write>;
 var first_visibility: texture_storage_2d<r32uint, write>;
@@ -22,8 +21,8 @@ var first_distance: texture_storage_2d<r32float, write>;
 fn next_on_stack(ray: Ray, index: u32, last: ptr<function, u32>) -> Border {
     const NONE = 0xffffffffu;
     var next = NONE;
-    for (var place = 0u; place < layer_counts[index]; place++) {
-        let layer = stacked[index * stacks.layers + place];
+    for (var place = 0u; place < stacks[index]; place++) {
+        let layer = stacks[index + 1 + place];
         next = select(next, min(next, layer), layer > *last);
     }
     *last = next;
@@ -101,12 +100,12 @@ fn blend(thread: Thread) {
     if !in_picture(pixel) {
         return;
     }
-    let index = pixel_index(pixel);
-    let has_overflowed = layer_counts[index] > stacks.layers;
+    let index = stack_of(pixel);
+    let has_overflowed = stacks[index] > given.layers;
     let marches = has_overflowed || is_missing(MISSING_SEEN);
     tally(STACKS_OVERFLOWED, u32(has_overflowed));
     var seen = Layered(vec3f(0), vec3f(1), seen_at(pixel, seen_ray(pixel)));
-    if seen.first.face != FACE_INSIDE && (layer_counts[index] != 0 || marches || ledger.eye_material != 0) {
+    if seen.first.face != FACE_INSIDE && (stacks[index] != 0 || marches || ledger.eye_material != 0) {
         seen = layers_before(seen.first, pixel_ray(pixel), index, marches);
     }
     textureStore(blended, pixel, vec4f(seen.light + seen.part * textureLoad(hdr, pixel, 0).rgb, 1));

@@ -4,8 +4,7 @@
 #import "stack.wgsl"
 
 var distance: texture_2d<f32>;
-var<storage, read_write> layer_counts: array<atomic<u32>>;
-var<storage, read_write> stacked: array<u32>;
+var<storage, read_write> stacks: array<atomic<u32>>;
 
 @fragment
 fn push_layer(fragment: Fragment) {
@@ -13,9 +12,9 @@ fn push_layer(fragment: Fragment) {
     let pixel = vec2u(fragment.position.xy);
     let opaque = textureLoad(distance, pixel, 0).x;
     if hit.face != FACE_NONE && (opaque == 0 || hit.distance < opaque) {
-        let count = atomicAdd(&layer_counts[pixel_index(pixel)], 1);
-        if count < stacks.layers {
-            stacked[pixel_index(pixel) * stacks.layers + count] = pack_layer(hit.distance, hit.face % 3);
+        let count = atomicAdd(&stacks[stack_of(pixel)], 1);
+        if count < given.layers {
+            atomicStore(&stacks[stack_of(pixel) + 1 + count], pack_layer(hit.distance, hit.face % 3));
         }
     }
 }

@@ -1,16 +1,10 @@
 // For each pixel, a stack of the places at which its ray goes into or out of a clear voxel, in any order.
 
-struct Stacks {
-    // How many each has room for.
-    layers: u32,
-    width: u32,
-}
+#import "../given.wgsl"
 
-var<uniform> stacks: Stacks;
-
-// A pixel's count, which goes on past its room, is in `layer_counts` at this place.
-fn pixel_index(pixel: vec2u) -> u32 {
-    return pixel.x + stacks.width * pixel.y;
+// Where a pixel's count is in `stacks`. That goes on past the stack's room, and the layers follow it.
+fn stack_of(pixel: vec2u) -> u32 {
+    return (pixel.x + given.width * pixel.y) * (1 + given.layers);
 }
 
 // The distance with the face's axis in its last two bits. They compare as the distances do.

@@ -21,32 +21,31 @@ struct Fragment {
 const IS_CURVED = 8u;
 
 // As in graphs/voxel/voxel.ron.
-var<uniform> show: u32;
 const SHOW_QUADS = 4u;
 const SHOW_CHUNKS = 5u;
 
 fn tag_of(face: Patch) -> u32 {
-    let place = select(chunks[face.chunk].corner, face.low + 3 * face.high + i32(face.face), show == SHOW_QUADS);
-    return select(chunks[face.chunk].grain, hash_cell(place, 0) >> 18, show == SHOW_QUADS || show == SHOW_CHUNKS);
+    let place = select(chunks[face.chunk].corner, face.low + 3 * face.high + i32(face.face), given.show == SHOW_QUADS);
+    return select(chunks[face.chunk].grain, hash_cell(place, 0) >> 18, given.show == SHOW_QUADS || given.show == SHOW_CHUNKS);
 }
 
 fn face_vertex(face: Patch, corner: u32) -> Fragment {
     if !face.is_there {
         return Fragment(NOWHERE, vec3i(), vec3i(), 0);
     }
-    let low = face.low - camera.eye_cell;
-    let high = face.high - camera.eye_cell;
+    let low = face.low - given.eye_cell;
+    let high = face.high - given.eye_cell;
     let way = corner_of(face.face, corner);
     let is_normal = vec3u(face.face % 3) == vec3u(0, 1, 2);
-    var point = vec3f(select(low, high, way > vec3i(0))) - camera.eye_fraction;
+    var point = vec3f(select(low, high, way > vec3i(0))) - given.eye_fraction;
     let is_curved = curved && length(vec2f(max(high.xz, -low.xz)) + 1) > knot_distance(1);
 
     let distance = length(point);
-    var angle = edge_slopes().y / (8 * camera.resolution.y);
+    var angle = edge_slopes().y / (8 * given.resolution.y);
     // It stays flat, and is lowered as its middle is: by `.y`, and by `.xz` for each voxel along those axes.
     var drop = vec3f(0);
     if is_curved {
-        let middle = vec2f(low.xz + high.xz) / 2 - camera.eye_fraction.xz;
+        let middle = vec2f(low.xz + high.xz) / 2 - given.eye_fraction.xz;
         let line = drop_line(stretch_at(length(middle)));
         drop = vec3f(middle.x, 0, middle.y) * line.y / max(length(middle), 1) + vec3f(0, line.x, 0);
         angle += 2 * abs(drop_at(length(point.xz)) - dot(drop, vec3f(point.x, 1, point.z))) / distance;
@@ -72,7 +71,7 @@ fn hit_at(fragment: Fragment) -> Hit {
     let is_normal = axes == vec3u(face % 3);
     let plane = select(fragment.high, fragment.low, face >= FACING_BACK);
     let ahead = towards(fragment.position.xy);
-    var ray = Ray(vec3i(0), camera.eye_fraction, normalize(ahead));
+    var ray = Ray(vec3i(0), given.eye_fraction, normalize(ahead));
     if curved && (fragment.bits & IS_CURVED) != 0 {
         // The depth that it is drawn at finds about the right stretch, and that the true one.
         let level = length(ray.direction.xz);
@@ -92,5 +91,5 @@ fn hit_at(fragment: Fragment) -> Hit {
     let is_past_high = select((crossings(up, high) < distance), (crossings(up, high) <= distance), wins_ties);
     let is_on_it = all(is_normal | (is_past_low & !is_past_high)) && distance.x > 0 && distance.x <= farthest();
     let voxel = clamp(select(voxel_on(up, distance.x) ^ up.mirror, plane, is_normal), fragment.low, fragment.high - 1);
-    return Hit(camera.eye_cell + voxel, select(FACE_NONE, face, is_on_it), distance.x, fragment.bits >> 4);
+    return Hit(given.eye_cell + voxel, select(FACE_NONE, face, is_on_it), distance.x, fragment.bits >> 4);
 }

@@ -19,11 +19,11 @@ fn decide() {
     var is_needed = is_missing(MISSING_SEEN);
     for (var corner = 0u; corner < 8; corner++) {
         let offset = select(vec3f(-TOUCHING), vec3f(TOUCHING), (vec3u(corner) & vec3u(1, 2, 4)) != vec3u(0));
-        let material = sample_voxel(camera.eye_cell + vec3i(floor(camera.eye_fraction + offset))).material;
+        let material = sample_voxel(given.eye_cell + vec3i(floor(given.eye_fraction + offset))).material;
         is_needed |= material != 0 && (is_stacked == 0 || !is_clear(materials[material]));
     }
-    ledger.eye_material = sample_voxel(camera.eye_cell).material;
-    groups = select(vec3u(0), vec3u((vec2u(camera.resolution) + 7) / 8, 1), is_needed);
+    ledger.eye_material = sample_voxel(given.eye_cell).material;
+    groups = select(vec3u(0), vec3u((vec2u(given.resolution) + 7) / 8, 1), is_needed);
 }
 
 @compute @workgroup_size(8, 8)

@@ -6,7 +6,6 @@
 #import "../sky/air.wgsl"
 #import "views.wgsl"
 
-var<uniform> lamps: u32;
 var<storage, read_write> shadow_views: Views;
 // For each lamp: how bright it looks, over its chunk's place in `chunks`.
 var<storage, read_write> brightest: array<atomic<u32>, LAMPS>;
@@ -29,12 +28,12 @@ fn find_lamps(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let lamp = lamp_view(id.x);
-    let offset = vec3f(lamp.cell - camera.eye_cell);
+    let offset = vec3f(lamp.cell - given.eye_cell);
     let looks = largest(lamp.power) / (dot(offset, offset) + 256);
     // A chunk's place differs from run to run, so a tie is broken by where the lamp is.
     let luck = f32(hash_cell(lamp.cell, 0) >> 24) / 1024;
     var entry = ((bitcast<u32>(looks * (1 + luck)) << 1) & 0xfffe0000u) | id.x;
-    for (var place = 0u; place < lamps; place++) {
+    for (var place = 0u; place < given.lamps; place++) {
         entry = min(entry, atomicMax(&brightest[place], entry));
     }
 }
@@ -50,7 +49,7 @@ fn place_lamps() -> u32 {
     for (var place = 0u; place < LAMPS; place++) {
         let entry = atomicLoad(&brightest[place]);
         var same = 0u;
-        for (var view = CASCADES; view < CASCADES + lamps && entry != 0; view++) {
+        for (var view = CASCADES; view < CASCADES + given.lamps && entry != 0; view++) {
             same |= u32(is_same_lamp(lamp_view(entry & 0x1ffff), shadow_views.views[view])) << view;
         }
         kept |= same;

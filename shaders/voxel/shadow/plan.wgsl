@@ -25,7 +25,7 @@ fn place_cascade(cascade: u32) -> bool {
     let size = vec3f(roots.window.high - roots.window.low);
     let whole = 0.53 * length(size) + 4;
     let reach = params.first_reach * f32(1 << (2 * cascade));
-    var view = View(clamp(camera.eye_cell, roots.window.low, roots.window.high), reach, mat3x3f(), vec3f(), vec3f());
+    var view = View(clamp(given.eye_cell, roots.window.low, roots.window.high), reach, mat3x3f(), vec3f(), vec3f());
     if reach >= whole {
         view.cell = roots.window.low + vec3i(size / 2);
         view.reach = select(whole, 0, cascade > 0 && reach / 4 >= whole);
@@ -46,7 +46,7 @@ fn place_cascade(cascade: u32) -> bool {
 }
 
 fn camera_has_moved() -> bool {
-    return any(camera.eye_cell != params.previous_eye_cell);
+    return any(given.eye_cell != params.previous_eye_cell);
 }
 
 fn mark_changes(index: u32) {

@@ -1,5 +1,6 @@
 // The views that shadow maps are drawn from: cascades for the sun or the moon, and then lamps, which have six sides.
 
+#import "../given.wgsl"
 #import "../mesh/chunk.wgsl"
 
 // graphs/voxel/raster/shadow_maps.ron has these too.
@@ -39,11 +40,8 @@ struct Dirt {
     later: array<u32, TILES>,
 }
 
-// The sides of the maps of cascades and of lamps, in texels.
-var<uniform> map_sizes: vec2u;
-
 fn map_size(view: u32) -> u32 {
-    return select(map_sizes.x, map_sizes.y, view >= CASCADES);
+    return select(given.map_sizes.x, given.map_sizes.y, view >= CASCADES);
 }
 
 // From a view's cell to its clip space. Depth is greater nearer to the light.
@@ -89,7 +87,7 @@ fn is_in_lamplight(lamp: View, low: vec3i, high: vec3i) -> bool {
 const PANE = 1u << 16;
 
 fn panes_index(view: u32, side: u32, texel: vec2u) -> u32 {
-    let areas = (map_sizes / 2) * (map_sizes / 2);
+    let areas = (given.map_sizes / 2) * (given.map_sizes / 2);
     let start = select(view * areas.x, CASCADES * areas.x + (6 * (view - CASCADES) + side) * areas.y, view >= CASCADES);
     return 3 * (start + texel.x / 2 + texel.y / 2 * (map_size(view) / 2));
 }

@@ -3,13 +3,8 @@
 // The model and its figures follow Hillaire, "A Scalable and Production Ready Sky and Atmosphere Rendering
 // Technique" (2020): molecules, haze and ozone, with all scattering after the first taken as even.
 
-struct Air {
-    // The earth's.
-    radius: f32,
-    haze: f32,
-}
+#import "../given.wgsl"
 
-var<uniform> air: Air;
 var bilinear: sampler;
 
 const PI = 3.14159265;
@@ -26,27 +21,27 @@ struct Medium {
 fn medium_at(altitude: f32) -> Medium {
     let above_sea = max(altitude, 0);
     let molecules = vec3f(5.802e-3, 13.558e-3, 33.1e-3) * exp(-above_sea / 8);
-    let haze = 3.996e-3 * air.haze * exp(-above_sea / 1.2);
+    let haze = 3.996e-3 * given.haze * exp(-above_sea / 1.2);
     let ozone = vec3f(0.65e-3, 1.881e-3, 0.085e-3) * saturate(1 - abs(altitude - 25) / 15);
     return Medium(molecules, haze, molecules + 1.11 * haze + ozone);
 }
 
 // `rise` is always the sine of a direction's angle above the level.
 fn horizon_rise(altitude: f32) -> f32 {
-    return -sqrt(altitude * (2 * air.radius + altitude)) / (air.radius + altitude);
+    return -sqrt(altitude * (2 * given.radius + altitude)) / (given.radius + altitude);
 }
 
 // Written so that the radius, which is far larger, never has to cancel.
 fn altitude_along(altitude: f32, rise: f32, distance: f32) -> f32 {
-    let start = air.radius + altitude;
+    let start = given.radius + altitude;
     let gain = distance * (distance + 2 * start * rise);
     return altitude + gain / (sqrt(max(start * start + gain, 0)) + start);
 }
 
 // Where a ray goes down through a height, and where it comes up through it.
 fn shell_crossings(altitude: f32, rise: f32, height: f32) -> vec2f {
-    let middle = -(air.radius + altitude) * rise;
-    let half = sqrt(max(middle * middle + (height - altitude) * (2 * air.radius + height + altitude), 0));
+    let middle = -(given.radius + altitude) * rise;
+    let half = sqrt(max(middle * middle + (height - altitude) * (2 * given.radius + height + altitude), 0));
     return middle + vec2f(-half, half);
 }
 

@@ -3,12 +3,6 @@
 #import "../hash.wgsl"
 #import "sky.wgsl"
 
-struct Heavens {
-    clouds: f32,
-    eye_cell: vec3i,
-}
-
-var<uniform> heavens: Heavens;
 var cloud_noise: texture_2d<f32>;
 var repeating: sampler;
 
@@ -43,17 +37,17 @@ fn clouds_towards(direction: vec3f) -> vec4f {
     // The noise repeats after this many voxels, so the eye's place in it is exact however far that has gone.
     const TILE = 1 << 19;
     let distance = shell_crossings(daylight.altitude, direction.y, CLOUD_ALTITUDE).y;
-    let uv = (vec2f(heavens.eye_cell.xz & vec2i(TILE - 1)) + direction.xz * distance * VOXELS_A_KM) / TILE;
+    let uv = (vec2f(given.eye_cell.xz & vec2i(TILE - 1)) + direction.xz * distance * VOXELS_A_KM) / TILE;
     let to_light = daylight.light_direction.xz * 0.004;
     let broad = textureSampleLevel(cloud_noise, repeating, uv, 0).x;
     let fine = textureSampleLevel(cloud_noise, repeating, uv.yx * 7, 0).x - 0.5;
-    let thickness = saturate((broad + 0.22 * fine - 0.72 + 0.45 * heavens.clouds) * 5);
+    let thickness = saturate((broad + 0.22 * fine - 0.72 + 0.45 * given.clouds) * 5);
     let shading = saturate(0.75 + 9 * (broad - textureSampleLevel(cloud_noise, repeating, uv + to_light, 0).x) - 0.3 * thickness);
     let cosine = dot(direction, daylight.light_direction);
-    let light_rise = daylight.light_direction.y + distance * cosine / air.radius;
+    let light_rise = daylight.light_direction.y + distance * cosine / given.radius;
     let lit = daylight.light * light_from_space(transmittance, CLOUD_ALTITUDE, light_rise) * (0.5 + 0.25 / (1.15 - cosine) * (1 - 0.7 * thickness));
     // They fade into the air far away, and as the eye comes up to them.
-    let shown = exp(-distance / 110) * saturate(CLOUD_ALTITUDE - daylight.altitude) * saturate(20 * heavens.clouds);
+    let shown = exp(-distance / 110) * saturate(CLOUD_ALTITUDE - daylight.altitude) * saturate(20 * given.clouds);
     return vec4f(lit * shading + daylight.ambient[1], 1) * thickness * (2 - thickness) * 0.9 * shown;
 }
 

@@ -44,7 +44,7 @@ fn scatter(@builtin(global_invocation_id) id: vec3u) {
             let medium = medium_at(height);
             let kept = exp(-medium.extinction * 2 * step * length / (STEPS * STEPS));
             let scattered = through * (1 - kept) * (medium.molecules + medium.haze) / medium.extinction;
-            let sun_there = ((air.radius + altitude) * sun_rise + distance * towards_sun) / (air.radius + height);
+            let sun_there = ((given.radius + altitude) * sun_rise + distance * towards_sun) / (given.radius + height);
             once += scattered * light_from_space(transmittance, height, sun_there) / (4 * PI);
             again += scattered;
             through *= kept;

@@ -78,7 +78,7 @@ fn march(@builtin(global_invocation_id) id: vec3u) {
         let distance = (near + far) / 2;
         let height = altitude_along(altitude, rise, distance);
         let medium = medium_at(height);
-        let sun_there = clamp(((air.radius + altitude) * sun_rise + distance * cosine) / (air.radius + max(height, 0)), -1, 1);
+        let sun_there = clamp(((given.radius + altitude) * sun_rise + distance * cosine) / (given.radius + max(height, 0)), -1, 1);
         let from_moon = moon * scattered(medium, height, params.moon_direction.y, vec2f(1 / (4 * PI)));
         let glow = params.sky_color * (sun * scattered(medium, height, sun_there, phases) + from_moon) / max(medium.extinction, vec3f(1e-12));
         if near <= to_ground {

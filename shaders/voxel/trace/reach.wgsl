@@ -5,9 +5,6 @@
 // Directions are sorted by the shares that x and y have of x + y + z, in this many steps each.
 const REACH_STEPS = 16u;
 
-// Each in `.xy`. As a uniform it leaves passes one more of their eight storage buffers.
-alias Reaches = array<vec4u, REACH_STEPS * REACH_STEPS>;
-
 fn reach_index(direction: vec3f) -> u32 {
     let step = min(vec2u(direction.xy / dot(direction, vec3f(1)) * f32(REACH_STEPS)), vec2u(REACH_STEPS - 1));
     return step.x + REACH_STEPS * step.y;

@@ -3,7 +3,7 @@
 #import "ray.wgsl"
 #import "reach.wgsl"
 
-var<storage, read_write> reaches: Reaches;
+var<storage, read_write> reaches: array<Mask>;
 
 @compute @workgroup_size(64)
 fn reach_table(@builtin(global_invocation_id) id: vec3u) {
@@ -18,5 +18,5 @@ fn reach_table(@builtin(global_invocation_id) id: vec3u) {
         let position = vec3f(cell_position(cell));
         reach |= select(NO_CELLS, only_cell(cell), largest((position - 1) / fastest) <= smallest((position + 1) / slowest));
     }
-    reaches[id.x] = vec4u(~reach, 0, 0);
+    reaches[id.x] = ~reach;
 }

@@ -7,7 +7,7 @@
 #import "ray.wgsl"
 #import "reach.wgsl"
 
-var<uniform> reaches: Reaches;
+var<storage> reaches: array<Mask>;
 
 // Cross an empty 2 x 2 x 2 of cells in one step.
 override skip_groups: bool = true;
@@ -96,7 +96,7 @@ fn trace(original: Ray, start: f32, end: f32) -> Hit {
     var reachable = NO_CELLS;
     var reach = NO_CELLS;
     if direction_masks {
-        reach = ~reaches[reach_index(ray.direction)].xy;
+        reach = ~reaches[reach_index(ray.direction)];
     }
     var steps = 0u;
     loop {

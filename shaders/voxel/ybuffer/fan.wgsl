@@ -25,12 +25,12 @@ fn turned(line: Line, point: vec2f) -> vec2f {
 
 // A quarter has as many lines as the picture's width, twice its height, and four.
 fn line_of(quarter: u32, number: u32) -> Line {
-    var line = Line((quarter < 2), select(-1.0, 1.0, (quarter & 1) == 0), vec2f(), vec2f(), 0, camera.inverse_view[2].y > -1e-6);
-    let tilt = select(camera.inverse_view[2].y, max(camera.inverse_view[2].y, 1e-6), line.rises_outwards);
-    let apex = camera.resolution / 2 * vec2f(1, 1 + camera.inverse_view[1].y / (tilt * camera.inverse_projection[1].y));
-    let size = turned(line, camera.resolution);
+    var line = Line((quarter < 2), select(-1.0, 1.0, (quarter & 1) == 0), vec2f(), vec2f(), 0, given.inverse_view[2].y > -1e-6);
+    let tilt = select(given.inverse_view[2].y, max(given.inverse_view[2].y, 1e-6), line.rises_outwards);
+    let apex = given.resolution / 2 * vec2f(1, 1 + given.inverse_view[1].y / (tilt * given.inverse_projection[1].y));
+    let size = turned(line, given.resolution);
     line.apex = turned(line, apex);
-    let across = f32(number) - floor(camera.resolution.x / 2 + camera.resolution.y + 2);
+    let across = f32(number) - floor(given.resolution.x / 2 + given.resolution.y + 2);
     line.end = vec2f(select(0.5, size.x - 0.5, line.sign > 0), floor(line.apex.y) + across + 0.5);
     let length = (line.end.x - line.apex.x) * line.sign;
     let rows = clamp(floor(length) + 1, 0, size.x);
@@ -51,6 +51,6 @@ fn pixel_on(line: Line, row: i32) -> vec2u {
     let offset = (point - line.apex) * vec2f(line.sign, 1);
     let is_in_quarter = select(abs(offset.y) < offset.x, abs(offset.y) <= offset.x, line.is_upright);
     let is_nearest = floor(line.apex.y + offset.y / scale) == floor(line.end.y);
-    let is_own = is_in_quarter && is_nearest && point.y > 0 && point.y < turned(line, camera.resolution).y;
+    let is_own = is_in_quarter && is_nearest && point.y > 0 && point.y < turned(line, given.resolution).y;
     return select(NO_PIXEL, vec2u(turned(line, point)), is_own);
 }

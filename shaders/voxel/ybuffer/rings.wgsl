@@ -23,7 +23,7 @@ fn first_tile(ring: u32) -> vec2i {
     let shift = vec2u(ring + TILE_BITS);
     let low = roots.window.low.xz >> shift;
     let high = ((roots.window.high.xz - 1) >> shift) + 1;
-    return clamp((camera.eye_cell.xz >> shift) - rings.tiles_across / 2, low, max(low, high - rings.tiles_across));
+    return clamp((given.eye_cell.xz >> shift) - rings.tiles_across / 2, low, max(low, high - rings.tiles_across));
 }
 
 fn wrapped(tile: vec2i) -> vec2i {

@@ -84,7 +84,7 @@ fn mirrored_box(ray: Rising, low: vec2i, high: vec2i) -> array<vec3i, 2> {
 
 fn start_walk(line: Line) -> Walk {
     let way = towards(turned(line, line.end)).xz;
-    let ray = rising(Ray(camera.eye_cell, vec3f(camera.eye_fraction.x, 0.5, camera.eye_fraction.z), normalize(vec3f(way.x, 0, way.y))));
+    let ray = rising(Ray(given.eye_cell, vec3f(given.eye_fraction.x, 0.5, given.eye_fraction.z), normalize(vec3f(way.x, 0, way.y))));
     let box = mirrored_box(ray, roots.window.low.xz, roots.window.high.xz);
     let entries = crossings(ray, box[0]);
     let near = max(largest(entries), 0);
@@ -139,8 +139,8 @@ fn sweep(@builtin(global_invocation_id) id: vec3u) {
             let distances = crossings(walk.ray, beyond);
             let far = smallest(distances);
             // How far the front's ray is above the top, at both ends. Over a tile it may be lowest in between.
-            let over_eye = f32(height) - f32(camera.eye_cell.y);
-            let top = select(f32(height - camera.eye_cell.y), over_eye, abs(over_eye) > 1e9) - camera.eye_fraction.y;
+            let over_eye = f32(height) - f32(given.eye_cell.y);
+            let top = select(f32(height - given.eye_cell.y), over_eye, abs(over_eye) > 1e9) - given.eye_fraction.y;
             let drops = vec2f(drop_at(walk.near), drop_at(select(far, walk.near, is_new_tile)));
             let clear = front.slope * vec2f(walk.near, far) + drops - top;
             let misses = min(clear.x, clear.y) >= 0 || (clear.x < 0 && walk.axis == 1 && !is_new_tile);

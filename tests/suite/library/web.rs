@@ -105,6 +105,28 @@ fn join(path: &Path, seen: &mut BTreeSet<PathBuf>, text: &mut String) {
     }
 }
 
+/// With more, lavapipe 22.3 writes out of bounds as it compiles, and crashes only now and then.
+#[test]
+fn no_shipped_entry_point_uses_more_than_three_uniforms() {
+    let mut most = 0;
+    for path in shipped("@/shaders/") {
+        let mut source = String::new();
+        join(Path::new(&path), &mut BTreeSet::new(), &mut source);
+        let module = naga::front::wgsl::parse_str(&source).unwrap_or_else(|error| panic!("{path}: {error}"));
+        let mut validator =
+            naga::valid::Validator::new(naga::valid::ValidationFlags::empty(), naga::valid::Capabilities::all());
+        let info = validator.validate(&module).unwrap();
+        for (index, entry) in module.entry_points.iter().enumerate() {
+            let uniforms =
+                module.global_variables.iter().filter(|(_, variable)| variable.space == naga::AddressSpace::Uniform);
+            let used = uniforms.filter(|(handle, _)| !info.get_entry_point(index)[*handle].is_empty()).count();
+            assert!(used <= 3, "`{}` of {path} uses {used}", entry.name);
+            most = most.max(used);
+        }
+    }
+    assert_eq!(most, 3);
+}
+
 #[test]
 fn chromium_compiles_every_entry_point_of_every_shipped_shader() {
     let (mut names, mut steps, mut covered) = (Vec::new(), Vec::new(), BTreeSet::new());

@@ -273,7 +273,7 @@ fn edits_of_an_emptied_world_outlive_a_signal_and_a_crash_a_stroke_at_a_time() {
             desktop.see("rescue 3 a stroke", |shot| red(shot) > one * 3 / 2);
             desktop.act("mouseup 1");
             desktop.keys("F1");
-            desktop.see("rescue 4 no panel", |shot| shot.get_pixel(20, 620).0.iter().all(|channel| *channel > 40));
+            desktop.see("rescue 4 no panel", |shot| shot.get_pixel(2, 620).0.iter().all(|channel| *channel > 40));
         } else {
             desktop.see("rescue 5 copied", |_| steps().is_some());
         }
