@@ -135,7 +135,7 @@ fn rays_stand_in_for_a_world_of_too_many_chunks() {
     rig.aim(dvec3(-100.3, 3000.0, -100.7), dvec3(6400.0, 0.0, 6400.0));
     let rays = rig.by_rays();
     assert!(rig.counted_frame()["chunks_ran_out"] == 1.0 && agreement(&rig.hits(), &rays) >= 0.999);
-    rig.world.edit(Edit::erase(Shape::Box(region([1024, 0, 0], [12_800, 1, 12_800]), 0))).unwrap();
+    rig.world.edit(Edit::erase(Shape::Box(region([256, 0, 0], [12_800, 1, 12_800]), 0))).unwrap();
     rig.until(World::is_in_step);
     rig.frame();
     assert!(agreement(&rig.drawn_by("raster"), &rig.by_rays()) >= 0.999);

@@ -29,7 +29,7 @@ const LIST: [(&str, &str); 2] = [
         @compute @workgroup_size(64) fn expand(@builtin(global_invocation_id) id: vec3u) {
             let found = patch_of(4 * (id.x % (PAGE_QUADS * INSTANCE_PAGES)), id.x / (PAGE_QUADS * INSTANCE_PAGES));
             if found.is_there {
-                listed[262144 * list + id.x] = array(found.low.x, found.low.y, found.low.z, found.high.x, found.high.y, found.high.z, i32(found.face), i32(found.chunk));
+                listed[262144 * given.list + id.x] = array(found.low.x, found.low.y, found.low.z, found.high.x, found.high.y, found.high.z, i32(found.face), i32(found.chunk));
             }
         }"#,
     ),
