@@ -73,11 +73,14 @@ impl Session {
 
     /// Where a frame takes long, as in software, loading gets as long again between two frames.
     pub fn hurry(&mut self, time: Duration) -> Result<(), Failure> {
-        let start = Instant::now();
+        /// So that the first picture has land in it, however long the first rounds take to compile.
+        const LEAST_ROUNDS: u32 = 4;
+        let (start, mut rounds) = (Instant::now(), 0);
         while let Some(pass) = World::update_pass(&mut self.runner)
             && self.world.as_ref().is_some_and(|world| world.pieces_waiting() > 0)
-            && start.elapsed() < time
+            && (rounds < LEAST_ROUNDS || start.elapsed() < time)
         {
+            rounds += 1;
             self.round(&pass)?;
             self.update_world()?;
         }
